@@ -9,6 +9,7 @@ mod finding;
 mod fingerprint;
 mod gauge;
 mod guard;
+pub mod model_name;
 pub mod policy;
 mod step;
 mod text;

@@ -17,7 +17,7 @@ pub use self::{
     preset::Preset,
     rules::Rules,
 };
-use crate::{Code, Finding, Gauge};
+use crate::{Code, Finding, Gauge, model_name};
 
 /// When to note, nudge and stop: a preset, and whatever differs from it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -123,7 +123,7 @@ impl Policy {
     pub fn rules(&self, task_type: Option<&str>, model: Option<&str>) -> Rules {
         let mut rules = self.preset.rules();
         if let Some((name, section)) = self.preset.model_section()
-            && model.is_some_and(|model| names_model(name, model))
+            && model.is_some_and(|model| model_name::matches(name, model))
         {
             rules.apply(section.sensitivity, &section.limits);
         }
@@ -132,7 +132,7 @@ impl Policy {
             let matching = self
                 .models
                 .iter()
-                .filter(|(name, _)| names_model(name, model));
+                .filter(|(name, _)| model_name::matches(name, model));
             matching
                 .max_by_key(|(name, _)| name.len())
                 .map(|(_, section)| section)
@@ -171,7 +171,7 @@ impl Policy {
             let sections = pinned
                 .models
                 .iter_mut()
-                .filter(|(model, _)| names_model(name, model));
+                .filter(|(model, _)| model_name::matches(name, model));
             for (_, own) in sections {
                 for (gauge, limit) in &section.limits {
                     own.limits
@@ -191,23 +191,4 @@ impl From<Preset> for Policy {
             ..Self::default()
         }
     }
-}
-
-/// Whether `model` is `name`, give or take a provider's prefix and a date or revision.
-fn names_model(name: &str, model: &str) -> bool {
-    let plain = |text: &str| text.to_ascii_lowercase().replace('.', "-");
-    let (name, spelled) = (plain(name), plain(model));
-    spelled.match_indices(&name).any(|(at, _)| {
-        let rest = &spelled[at + name.len()..];
-        let is_dated = rest
-            .get(1..5)
-            .is_some_and(|year| year.bytes().all(|byte| byte.is_ascii_digit()));
-        (at == 0 || model[..at].ends_with(['/', '.', ':']))
-            && (rest.is_empty()
-                || rest.starts_with(['@', ':', '['])
-                || rest.starts_with('-') && is_dated
-                || ["-latest", "-v1:", "-v2:", "-00"]
-                    .iter()
-                    .any(|tag| rest.starts_with(tag)))
-    })
 }

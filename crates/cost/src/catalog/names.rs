@@ -1,25 +1,17 @@
 //! From a name as a trace spells it to a model.
 //!
 //! A prefix chooses the provider. The rest must then be a listed name, or one followed only by
-//! the marks of a snapshot. `claude-opus-4-7` is never a snapshot of `claude-opus-4`.
+//! the marks of a snapshot.
 
 use std::collections::BTreeMap;
+
+use loopmeter_core::model_name::{normalize, stems};
 
 use super::Provider;
 use crate::Model;
 
 /// Bedrock's regional profiles, which all cost the same.
 const REGIONS: [&str; 8] = ["us.", "eu.", "apac.", "au.", "jp.", "ca.", "in.", "us-gov."];
-/// Endings that name a snapshot or a mode of a model, at that model's price.
-const SNAPSHOT_WORDS: [&str; 7] = [
-    "latest",
-    "preview",
-    "exp",
-    "beta",
-    "default",
-    "thinking",
-    "customtools",
-];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
@@ -81,9 +73,7 @@ impl Names {
 
     pub fn add(&mut self, seller: usize, model: &Model, index: usize) -> Result<(), String> {
         for name in model.aliases.iter().chain([&model.id]) {
-            let earlier = self.sellers[seller]
-                .models
-                .insert(key(&name.to_ascii_lowercase()), index);
+            let earlier = self.sellers[seller].models.insert(normalize(name), index);
             if earlier.is_some_and(|earlier| earlier != index) {
                 return Err(format!(
                     "model {:?}: its provider has another model named {name:?}",
@@ -142,11 +132,10 @@ impl Names {
             .iter()
             .find_map(|region| name.strip_prefix(region))
             .unwrap_or(name);
-        let key = key(name);
+        let key = normalize(name);
         let listed = |key: &str| {
             sellers.iter().find_map(|&seller| {
-                std::iter::successors(Some(key), |key| without_snapshot(key))
-                    .find_map(|key| self.sellers[seller].models.get(key).copied())
+                stems(key).find_map(|key| self.sellers[seller].models.get(key).copied())
             })
         };
         // A model with no global price of its own costs the same everywhere.
@@ -165,48 +154,4 @@ fn host_by_spelling(name: &str) -> Option<&'static str> {
     } else {
         (has_maker || name.ends_with(":0")).then_some("bedrock")
     }
-}
-
-/// The name with one kind of separator, and with dates run together.
-fn key(name: &str) -> String {
-    // Claude Code marks a long context window so. The request's size already picks the tier.
-    let name = name.strip_suffix("[1m]").unwrap_or(name);
-    let words: Vec<&str> = name.split(['-', '.', '@', ' ', '_']).collect();
-    let mut key = String::with_capacity(name.len());
-    for (index, word) in words.iter().enumerate() {
-        let is_year = |back: usize| {
-            index
-                .checked_sub(back)
-                .is_some_and(|at| is_digits(words[at], 4) && words[at].starts_with("20"))
-        };
-        let continues_date = is_digits(word, 2) && (is_year(1) || is_year(2));
-        if index > 0 && !continues_date {
-            key.push('-');
-        }
-        key.push_str(word);
-    }
-    key
-}
-
-fn is_digits(word: &str, length: usize) -> bool {
-    word.len() == length && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The key less its last mark of a snapshot, if it ends in one.
-fn without_snapshot(key: &str) -> Option<&str> {
-    let (stem, last) = key.rsplit_once('-')?;
-    if let Some((stem, month)) = stem.rsplit_once('-')
-        && is_digits(month, 2)
-        && month <= "12"
-        && (is_digits(last, 2) || is_digits(last, 4))
-    {
-        return Some(stem);
-    }
-    let is_revision = matches!(
-        last.as_bytes(),
-        [b'v', b'1' | b'2'] | [b'v', b'1'..=b'9', b':', ..]
-    );
-    let is_serial = is_digits(last, 3) && last.starts_with("00");
-    let is_date = is_digits(last, 8) || is_digits(last, 4) && last <= "1231";
-    (is_revision || is_serial || is_date || SNAPSHOT_WORDS.contains(&last)).then_some(stem)
 }
