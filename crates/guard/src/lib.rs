@@ -43,6 +43,8 @@ mod task;
 
 pub use advice::{Action, Advice, Permit, Rung};
 pub use alert::{Alert, Cooldown, Destination, Request, Severity};
+#[cfg(feature = "http")]
+pub use alert::{AlertSender, Delivery};
 pub use analyze::analyze;
 pub use error::Error;
 pub use guard::Guard;

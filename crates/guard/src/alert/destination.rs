@@ -13,7 +13,8 @@ use crate::Error;
 
 const PAGERDUTY_URL: &str = "https://events.pagerduty.com/v2/enqueue";
 const DATADOG_URL: &str = "https://api.datadoghq.com/api/v1/events";
-const TIMEOUT_SECONDS: u64 = 5;
+/// A program waits for its alerts before it exits, and must be gone within 5 s.
+const TIMEOUT_SECONDS: u64 = 4;
 /// With these, a message fits PagerDuty's 1,024 characters, the tightest limit of the three.
 const SUMMARY_CHARACTERS: usize = 700;
 const RUN_CHARACTERS: usize = 200;

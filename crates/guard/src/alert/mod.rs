@@ -13,6 +13,8 @@ use loopmeter_core::Timestamp;
 use serde::Serialize;
 
 pub use self::destination::{Destination, Request};
+#[cfg(feature = "http")]
+pub use self::http::{AlertSender, Delivery};
 use crate::{Error, Options, options::AlertCallback};
 
 /// How urgent an alert is.
@@ -75,7 +77,7 @@ impl Cooldown {
 pub(crate) struct Courier {
     callback: Option<AlertCallback>,
     #[cfg(feature = "http")]
-    sender: http::Sender,
+    sender: AlertSender,
 }
 
 impl Courier {
@@ -83,7 +85,9 @@ impl Courier {
         Ok(Self {
             callback: options.on_alert.take(),
             #[cfg(feature = "http")]
-            sender: http::Sender::new(std::mem::take(&mut options.alert_to))?,
+            sender: AlertSender::new(std::mem::take(&mut options.alert_to), |error| {
+                log::warn!("could not send an alert: {error}")
+            })?,
         })
     }
 

@@ -49,9 +49,14 @@ fn a_callback_that_panics_does_not_break_the_agent() {
 
 #[cfg(feature = "http")]
 mod http {
-    use std::{thread, time::Duration};
+    use std::{
+        net::TcpListener,
+        sync::atomic::AtomicUsize,
+        thread,
+        time::{Duration, Instant},
+    };
 
-    use loopmeter::Destination;
+    use loopmeter::{AlertSender, Destination};
     use serde_json::Value;
     use tiny_http::{Response, Server};
 
@@ -161,6 +166,26 @@ mod http {
     #[test]
     fn a_service_that_fails_does_not_break_the_agent() {
         assert_eq!(requests(500, "get_order").len(), 5);
+    }
+
+    #[test]
+    fn services_that_hang_hold_the_exit_for_one_timeout_in_all() {
+        static FAILURES: AtomicUsize = AtomicUsize::new(0);
+        let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}", silent.local_addr().unwrap());
+        let count = |_| _ = FAILURES.fetch_add(1, Ordering::Relaxed);
+        let sender = AlertSender::new(vec![Destination::Slack { url }; 3], count).unwrap();
+        let (guard, alerts) = alerting("{}", Options::default());
+        guard.stop("enough");
+        let alert = alerts.lock().unwrap().remove(0);
+
+        let began = Instant::now();
+        sender.send(&alert);
+        sender.send(&alert);
+        assert!(began.elapsed() < Duration::from_secs(2));
+        drop(sender);
+        assert!(began.elapsed() < Duration::from_secs(5));
+        assert_eq!(FAILURES.load(Ordering::Relaxed), 6);
     }
 
     #[test]
