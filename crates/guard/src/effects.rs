@@ -26,6 +26,8 @@ struct Entry {
     changes: u64,
     /// Whether a person has let it run once more.
     is_approved: bool,
+    /// Whether the attempt under way used up an approval.
+    was_approved: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -113,6 +115,7 @@ impl Effects {
             guard,
             changes,
             is_approved: false,
+            was_approved: entry.is_approved,
         };
         Ok(key)
     }
@@ -130,6 +133,14 @@ impl Effects {
             Status::Unsure
         };
         entry.changes = self.changes;
+    }
+
+    /// Takes back a claim whose call will start again, with the same key and the same approval.
+    pub fn release(&self, identity: u64) {
+        let mut ledger = lock(&self.ledger);
+        let entry = ledger.touch(identity);
+        entry.status = Status::Unsure;
+        entry.is_approved |= entry.was_approved;
     }
 
     pub fn approve(&self, identity: u64) {

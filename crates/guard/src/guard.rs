@@ -46,7 +46,7 @@ impl Drop for Handle {
 }
 
 impl Guard {
-    /// A guard for one run. A cost budget on a model that has no price is an error.
+    /// A guard for one run. It is an error if the policy sets a cost budget and the model has no price.
     pub fn new(policy: Policy, mut options: Options) -> Result<Self, Error> {
         let courier = Courier::new(&mut options)?;
         let shared = Arc::new((Mutex::new(Run::new(policy, options)?), courier));
@@ -67,7 +67,7 @@ impl Guard {
         self.0.with(|run, agent| run.report(agent, step, true))
     }
 
-    /// Reports a model call whose tools have yet to run. It counts once their results are in.
+    /// Reports a model call whose tools have yet to run. It is judged once their results are in.
     pub fn after_model(&self, step: Step) -> Advice {
         self.0.with(|run, agent| run.report(agent, step, false))
     }
@@ -81,6 +81,13 @@ impl Guard {
     /// Reports a tool call's result.
     pub fn after_tool(&self, call: ToolCall) -> Advice {
         self.0.with(|run, agent| run.after_tool(agent, call))
+    }
+
+    /// Reports that a tool call has broken off to wait for a person, and will be asked for again. It
+    /// keeps its approval and its idempotency key, and the wait does not count as the task's time.
+    pub fn pause_tool(&self, name: &str, arguments: &str) {
+        self.0
+            .with(|run, agent| run.pause_tool(agent, name, arguments));
     }
 
     /// Lets this call run once, though it is irreversible or has run before.
@@ -129,10 +136,24 @@ impl Guard {
     /// A guard for a sub-agent, which draws on this one's budget and is judged on its own steps.
     pub fn delegate(&self, name: &str) -> Result<Self, Error> {
         let agent = self.0.with(|run, parent| run.delegate(parent, name))?;
-        Ok(Self(Arc::new(Handle {
-            shared: self.0.shared.clone(),
-            agent,
-        })))
+        Ok(self.for_agent(agent))
+    }
+
+    /// A guard for another instance of this sub-agent. It is judged on its own steps, and does not
+    /// count towards the limit on sub-agents.
+    #[cfg(feature = "binding")]
+    pub(crate) fn another(&self, name: &str) -> Self {
+        self.for_agent(self.0.with(|run, agent| run.another(agent, name)))
+    }
+
+    #[cfg(feature = "binding")]
+    pub(crate) fn close_steps(&self) {
+        self.0.with(|run, _| run.close_steps());
+    }
+
+    fn for_agent(&self, agent: AgentId) -> Self {
+        let shared = self.0.shared.clone();
+        Self(Arc::new(Handle { shared, agent }))
     }
 
     /// Stops the agent by hand.

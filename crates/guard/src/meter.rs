@@ -9,6 +9,7 @@ use crate::{Metrics, recent::Recent};
 
 const CONTEXTS_KEPT: usize = 1024;
 
+#[derive(Clone)]
 pub(crate) struct Meter {
     pub catalog: Cow<'static, Catalog>,
     /// A delegated agent has a context of its own; all others share the one under `None`.

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, mem};
 
 /// Holds at least the `KEPT` entries last used, and at most twice as many.
+#[derive(Clone)]
 pub(crate) struct Recent<K, V, const KEPT: usize> {
     newer: BTreeMap<K, V>,
     older: BTreeMap<K, V>,

@@ -22,20 +22,26 @@ pub enum Recording {
 
 pub(crate) struct Recorder {
     recording: Recording,
+    id: String,
+    task_type: Option<String>,
     steps: Vec<Step>,
 }
 
 impl Recorder {
-    pub fn new(recording: Recording) -> Self {
+    pub fn new(recording: Recording, id: String, task_type: Option<String>) -> Self {
         Self {
             recording,
+            id,
+            task_type,
             steps: Vec::new(),
         }
     }
 
-    pub fn record(&mut self, step: &Step, task_type: Option<&str>) {
+    pub fn record(&mut self, step: &Step) {
         #[derive(Serialize)]
         struct Line<'a> {
+            /// Several conversations may write to one file.
+            run: &'a str,
             #[serde(skip_serializing_if = "Option::is_none")]
             task_type: Option<&'a str>,
             #[serde(flatten)]
@@ -45,8 +51,13 @@ impl Recorder {
             Recording::Off => {}
             Recording::Memory => self.steps.push(step.clone()),
             Recording::Stream(out) => {
-                let line = serde_json::to_string(&Line { task_type, step })
-                    .expect("a step is plain data")
+                let (run, task_type) = (&*self.id, self.task_type.as_deref());
+                let line = serde_json::to_string(&Line {
+                    run,
+                    task_type,
+                    step,
+                })
+                .expect("a step is plain data")
                     + "\n";
                 if let Err(error) = out.write_all(line.as_bytes()).and_then(|()| out.flush()) {
                     log::warn!("could not record a step: {error}");
@@ -59,10 +70,12 @@ impl Recorder {
         self.steps = Vec::new();
     }
 
-    pub fn trace(&self, id: &str, task_type: Option<&str>) -> Result<String, Error> {
+    /// The steps so far, and then these, which have yet to be judged.
+    pub fn trace<'a>(&'a self, open: impl Iterator<Item = &'a Step>) -> Result<String, Error> {
         match self.recording {
             Recording::Memory => {
-                Ok(json!({"id": id, "task_type": task_type, "steps": self.steps}).to_string())
+                let steps: Vec<_> = self.steps.iter().chain(open).collect();
+                Ok(json!({"id": self.id, "task_type": self.task_type, "steps": steps}).to_string())
             }
             _ => Err(Error::Input(
                 "this guard keeps no steps; set its `record` option".into(),

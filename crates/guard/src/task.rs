@@ -67,6 +67,9 @@ pub(crate) struct Task {
     /// The first stop, and the step after which it came.
     pub stop: Option<(Stop, u32)>,
     pub began: Option<Timestamp>,
+    /// Since when a tool has waited for a person, and how long earlier such waits took.
+    pub paused_at: Option<Timestamp>,
+    pub paused_millis: i64,
     pub used: Readings,
     /// What the latest step added to `used`.
     pub latest: Readings,

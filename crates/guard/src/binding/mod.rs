@@ -187,6 +187,12 @@ impl Binding {
                 *lock(&self.target) = Some(Target::Guard(child));
                 Value::Null
             }
+            "another" => {
+                let child = guard.another(&read::<String>(argument)?);
+                *lock(&self.target) = Some(Target::Guard(child));
+                Value::Null
+            }
+            "close_steps" => json!(guard.close_steps()),
             "conclude" => json!(guard.conclude(read(argument)?)),
             "hear" => json!(guard.hear(read(argument)?)),
             "stop" => json!(guard.stop(&read::<String>(argument)?)),

@@ -62,6 +62,17 @@ impl Run {
             }
         }
         self.task.sub_agents += 1;
+        Ok(self.add_agent(name, parent, depth))
+    }
+
+    #[cfg(feature = "binding")]
+    pub fn another(&mut self, first: AgentId, name: &str) -> AgentId {
+        let first = self.agent(first);
+        let (parent, depth) = (first.parent.clone(), first.depth);
+        self.add_agent(name, parent, depth)
+    }
+
+    fn add_agent(&mut self, name: &str, parent: Option<String>, depth: u32) -> AgentId {
         self.latest_agent += 1;
         // Two instances of one kind of agent are judged apart.
         let name = Some(format!("{name} {}", self.latest_agent));
@@ -75,7 +86,7 @@ impl Run {
                 ..Agent::default()
             },
         );
-        Ok(self.latest_agent)
+        self.latest_agent
     }
 
     pub fn retire(&mut self, id: AgentId) {
@@ -144,10 +155,15 @@ impl Run {
         self.agent(id).is_in_flight = false;
     }
 
-    pub(super) fn close_steps(&mut self) {
+    pub fn close_steps(&mut self) {
         for id in self.agents.keys().copied().collect::<Vec<_>>() {
             self.close_step(id);
         }
+    }
+
+    /// The model calls that still wait for their tools' results, which may never come.
+    pub(super) fn open_steps(&self) -> impl Iterator<Item = &Step> {
+        self.agents.values().filter_map(|agent| agent.open.as_ref())
     }
 
     /// Judges a step in which no model was called, and which is therefore free.
@@ -172,7 +188,7 @@ impl Run {
 
     /// Fills in what the guard knows and the caller left out.
     fn label(&mut self, id: AgentId, step: &mut Step) {
-        let now = self.clock.now();
+        let now = self.task_time();
         self.task.began.get_or_insert(now);
         step.time.get_or_insert(now);
         if step.model.is_none() {

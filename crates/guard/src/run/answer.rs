@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use loopmeter_core::Gauge;
+use loopmeter_core::{Gauge, Timestamp};
 use loopmeter_cost::format;
 
 use super::{AgentId, Run};
@@ -61,6 +61,9 @@ impl Run {
 
     /// A slow tool can use up the time between two steps, which the detector would see a step late.
     pub(super) fn check_deadline(&mut self, id: AgentId) {
+        if let Some(paused_at) = self.task.paused_at.take() {
+            self.task.paused_millis += self.clock.now().0 - paused_at.0;
+        }
         if let Some(limit) = self.rules.limit(Gauge::Seconds)
             && !self.is_overridden()
             && self.busy_seconds() >= limit
@@ -78,7 +81,21 @@ impl Run {
     /// After a plain reply the agent may be waiting for a person, and their time is not the task's.
     fn busy_seconds(&self) -> f64 {
         let began = self.task.began.filter(|_| self.task.is_busy);
-        began.map_or(0.0, |began| self.clock.now().seconds_since(began))
+        began.map_or(0.0, |began| self.task_time().seconds_since(began))
+    }
+
+    /// The present, less the time that the task has waited for a person inside its tools. Steps are
+    /// stamped with it, so that a replay measures the time limit alike.
+    pub(super) fn task_time(&self) -> Timestamp {
+        let now = self.task.paused_at.unwrap_or_else(|| self.clock.now());
+        Timestamp(now.0 - self.task.paused_millis)
+    }
+
+    /// Without a time limit, steps keep their true times.
+    pub(super) fn pause_clock(&mut self) {
+        if self.rules.limit(Gauge::Seconds).is_some() {
+            self.task.paused_at.get_or_insert(self.clock.now());
+        }
     }
 
     /// Counts the steps that other agents have under way, so that together they keep to the limit.

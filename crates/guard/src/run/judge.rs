@@ -3,7 +3,7 @@
 use loopmeter_core::{Decision, Fingerprint, Gauge, Level, Speaker, Step};
 use loopmeter_report::describe_finding;
 
-use super::{AgentId, Run, UNPRICED_REMEDY, unpriced};
+use super::{AgentId, Run};
 use crate::{Action, Advice, Severity, State, budget, task::Stop};
 
 impl Run {
@@ -23,15 +23,15 @@ impl Run {
             detector
         });
         let decision = detector.observe(&print, spend);
-        self.recorder.record(&step, self.task_type.as_deref());
+        self.recorder.record(&step);
 
         self.count(&step, &decision);
         self.note_results(id, &step, &print);
         if !self.is_overridden() {
             self.respond(id, &decision);
             self.pass_checkpoint(id, &decision);
-            if spend.usd.is_none() && self.rules.limit(Gauge::CostUsd).is_some() {
-                self.refuse_unpriced(id, step.model.as_deref().unwrap_or_default());
+            if spend.usd.is_none() {
+                self.note_unpriced(id, step.model.as_deref().unwrap_or_default());
             }
             self.warn(id);
         }
@@ -137,24 +137,6 @@ impl Run {
                     next_step,
                 },
             );
-        }
-    }
-
-    /// A guard that only observes has no budget to lose, and must go on looking for loops.
-    fn refuse_unpriced(&mut self, id: AgentId, model: &str) {
-        const CODE: &str = "unpriced-model";
-        if !self.observe_only {
-            self.stop(
-                id,
-                Stop {
-                    state: State::Escalated,
-                    code: CODE,
-                    why: unpriced(model),
-                    next_step: UNPRICED_REMEDY,
-                },
-            );
-        } else if self.totals.unpriced_steps == 1 {
-            self.alert(id, Severity::Warning, CODE, unpriced(model));
         }
     }
 

@@ -6,10 +6,11 @@ mod finish;
 mod judge;
 mod requests;
 mod tools;
+mod unpriced;
 
 use std::collections::BTreeMap;
 
-use loopmeter_core::{Gauge, Policy, Rules};
+use loopmeter_core::{Policy, Rules};
 use uuid::Uuid;
 
 use self::agents::Agent;
@@ -46,6 +47,7 @@ pub(crate) struct Run {
     overridden_until: u32,
     /// How many times in a row each tool has answered empty.
     empty_results: Recent<String, u32, SOURCES_KEPT>,
+    has_warned_of_price: bool,
     cooldown: Cooldown,
     pub outbox: Vec<Alert>,
 }
@@ -60,18 +62,17 @@ impl Run {
             .as_deref()
             .unwrap_or(meter.catalog.default_model());
         let rules = policy.rules(options.task_type.as_deref(), Some(model));
-        if rules.limit(Gauge::CostUsd).is_some() && meter.catalog.find(model).is_none() {
-            return Err(Error::Input(format!(
-                "{} {}",
-                unpriced(model),
-                UNPRICED_REMEDY
-            )));
+        if meter.catalog.find(model).is_none() {
+            unpriced::check(&policy, options.task_type.as_deref(), model)?;
         }
+        let effects = Effects::new(options.id.as_deref());
+        let id = options.id.unwrap_or_else(|| Uuid::new_v4().to_string());
         Ok(Self {
+            recorder: Recorder::new(options.record, id.clone(), options.task_type.clone()),
             cooldown: Cooldown::new(policy.live.alert_cooldown_seconds),
             policy,
-            effects: Effects::new(options.id.as_deref()),
-            id: options.id.unwrap_or_else(|| Uuid::new_v4().to_string()),
+            effects,
+            id,
             model: options.model,
             task_type: options.task_type,
             observe_only: options.observe_only,
@@ -79,13 +80,13 @@ impl Run {
             detector: None,
             rules,
             meter,
-            recorder: Recorder::new(options.record),
             agents: BTreeMap::new(),
             latest_agent: MAIN,
             task: Task::default(),
             totals: Metrics::default(),
             overridden_until: 0,
             empty_results: Recent::new(),
+            has_warned_of_price: false,
             outbox: Vec::new(),
         })
     }
@@ -119,11 +120,20 @@ impl Run {
         );
     }
 
+    /// A model call is paid for, and so counted, before it is judged.
     pub fn metrics(&self) -> Metrics {
-        Metrics {
+        let mut totals = Metrics {
             state: self.task.state(),
             ..self.totals.clone()
+        };
+        let mut meter = None;
+        for step in self.open_steps() {
+            let meter = meter.get_or_insert_with(|| self.meter.clone());
+            meter.charge(step, &mut totals);
+            totals.steps += 1;
+            totals.tool_calls += step.calls.len() as u64;
         }
+        totals
     }
 
     pub fn handoff(&self) -> Handoff {
@@ -134,7 +144,7 @@ impl Run {
     }
 
     pub fn trace(&self) -> Result<String, Error> {
-        self.recorder.trace(&self.id, self.task_type.as_deref())
+        self.recorder.trace(self.open_steps())
     }
 
     fn is_overridden(&self) -> bool {
@@ -185,11 +195,4 @@ impl Run {
             self.outbox.push(alert);
         }
     }
-}
-
-const UNPRICED_REMEDY: &str =
-    "Give the guard a catalog that has the model, or set `limits.cost_usd` to null in the policy.";
-
-fn unpriced(model: &str) -> String {
-    format!("The catalog has no price for {model}, so the cost budget could never fire.")
 }

@@ -47,6 +47,18 @@ impl Run {
         self.effects.approve(call.identity(self.settings(&call)));
     }
 
+    pub fn pause_tool(&mut self, id: AgentId, name: &str, arguments: &str) {
+        let call = CallPrint::planned(name, arguments);
+        let identity = call.identity(self.settings(&call));
+        let agent = self.agent(id);
+        if let Some(at) = agent.claims.iter().position(|&claim| claim == identity) {
+            agent.claims.swap_remove(at);
+            agent.outward_calls = agent.outward_calls.saturating_sub(1);
+            self.effects.release(identity);
+        }
+        self.pause_clock();
+    }
+
     fn settings(&self, call: &CallPrint) -> Option<&ToolSettings> {
         self.policy.tools.get(call.tool())
     }

@@ -165,33 +165,51 @@ fn a_new_task_has_a_fresh_budget() {
 }
 
 #[test]
-fn a_cost_budget_on_an_unpriced_model_is_an_error() {
-    let local = || Options {
-        model: Some("my-local-model".into()),
+fn an_unpriced_model_is_an_error_only_under_a_cost_budget_that_the_policy_sets() {
+    let options = |model: Option<&str>| Options {
+        model: model.map(Into::into),
+        task_type: Some("chat".into()),
         ..Options::default()
     };
-    let refused = Guard::new(Policy::default(), local());
-    assert!(matches!(refused, Err(Error::Input(message)) if message.contains("my-local-model")));
-
-    let unlimited = guard_with(r#"{"limits": {"cost_usd": null}}"#, local());
-    assert_eq!(unlimited.after_step(useful(1)).action, Action::Continue);
-    assert_eq!(
+    let deployed = |number| Step {
+        model: Some("prod-eu".into()),
+        ..useful(number)
+    };
+    for own in [
+        r#"{"limits": {"cost_usd": 25}}"#,
+        r#"{"models": {"prod-eu": {"limits": {"cost_usd": 1}}}}"#,
+        r#"{"task_types": {"chat": {"limits": {"cost_usd": 1}}}}"#,
+    ] {
+        let refused = Guard::new(Policy::from_json(own).unwrap(), options(Some("prod-eu")));
+        assert!(matches!(refused, Err(Error::Input(message)) if message.contains("prod-eu")));
+        let surprised = guard_with(own, options(None));
+        surprised.after_step(deployed(1));
+        let handoff = surprised.handoff();
+        assert_eq!(
+            (handoff.state, handoff.code),
+            (State::Escalated, Some("unpriced-model"))
+        );
+    }
+    for (policy, warnings) in [
+        ("{}", 1),
         (
-            unlimited.metrics().cost_usd,
-            unlimited.metrics().unpriced_steps
+            r#"{"preset": "support", "live": {"alert_cooldown_seconds": 0}}"#,
+            1,
         ),
-        (None, 1)
-    );
-
-    let surprised = guard("{}");
-    surprised.after_step(Step {
-        model: Some("my-local-model".into()),
-        ..useful(1)
-    });
-    assert_eq!(
-        (surprised.handoff().state, surprised.handoff().code),
-        (State::Escalated, Some("unpriced-model"))
-    );
+        (
+            r#"{"task_types": {"other": {"limits": {"cost_usd": 1}}}}"#,
+            1,
+        ),
+        (r#"{"limits": {"cost_usd": null}}"#, 0),
+    ] {
+        let (guard, alerts) = alerting(policy, options(Some("prod-eu")));
+        for number in 1..=3 {
+            assert_eq!(guard.after_step(deployed(number)).action, Action::Continue);
+        }
+        let metrics = guard.metrics();
+        assert_eq!((metrics.cost_usd, metrics.unpriced_steps), (None, 3));
+        assert_eq!(alerts.lock().unwrap().len(), warnings, "{policy}");
+    }
 }
 
 #[test]

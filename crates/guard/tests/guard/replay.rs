@@ -145,6 +145,8 @@ proptest! {
                 _ => drop(agent.after_step(Step { output: words(number), ..Step::default() })),
             }
         }
+        // Asking makes the guard judge the steps that still wait for results.
+        agents.iter().for_each(|agent| drop(agent.before_model()));
         assert_agrees(&guard, &guard.trace().unwrap(), &Policy::from_json(policy).unwrap());
     }
 }
