@@ -23,22 +23,27 @@ pub struct Knots {
 
 impl Knots {
     pub fn of(edges: &[Ends]) -> Self {
+        // Numbered afresh, so that a few edges of a large graph make a small one.
+        let mut nodes: Vec<_> = edges.iter().flat_map(|&(from, to)| [from, to]).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let index = |node: usize| nodes.partition_point(|&other| other < node) as u32;
         let graph =
-            DiGraph::<(), ()>::from_edges(edges.iter().map(|&(from, to)| (from as u32, to as u32)));
+            DiGraph::<(), ()>::from_edges(edges.iter().map(|&(from, to)| (index(from), index(to))));
         let mut knots = Self {
             all: Vec::new(),
             knot_of: BTreeMap::new(),
         };
         let mut parts: Vec<Vec<usize>> = (kosaraju_scc(&graph).into_iter())
-            .map(|part| part.into_iter().map(|node| node.index()).collect())
+            .map(|part| part.into_iter().map(|node| nodes[node.index()]).collect())
             .collect();
         parts.iter_mut().for_each(|part| part.sort_unstable());
         parts.sort_unstable_by_key(|part| part[0]);
         for part in parts {
             let next = |node: usize| {
                 let neighbours = graph
-                    .neighbors((node as u32).into())
-                    .map(|next| next.index());
+                    .neighbors(index(node).into())
+                    .map(|next| nodes[next.index()]);
                 neighbours
                     .filter(|next| part.binary_search(next).is_ok())
                     .collect()
@@ -60,10 +65,14 @@ impl Knots {
     }
 
     /// Whether the edge lies on a cycle. A node lies on one when the edge to itself would.
-    pub fn hold(&self, (from, to): Ends) -> bool {
-        self.knot_of
-            .get(&from)
-            .is_some_and(|knot| self.knot_of.get(&to) == Some(knot))
+    pub fn hold(&self, ends: Ends) -> bool {
+        self.holding(ends).is_some()
+    }
+
+    /// The index of the knot that holds both ends.
+    pub fn holding(&self, (from, to): Ends) -> Option<usize> {
+        let knot = self.knot_of.get(&from)?;
+        (self.knot_of.get(&to)? == knot).then_some(*knot)
     }
 
     /// The nodes of every knot.
@@ -75,19 +84,23 @@ impl Knots {
 }
 
 impl Knot {
-    /// `a → b → a`, with the middle of a long cycle left out.
+    /// Its shortest cycle, in words.
     pub fn path(&self, name: &dyn Fn(usize) -> String) -> String {
-        const MOST_NAMED: usize = 8;
-        let mut names: Vec<_> = self.members[..self.cycle.min(MOST_NAMED)]
-            .iter()
-            .map(|&node| name(node))
-            .collect();
-        if self.cycle > MOST_NAMED {
-            names.push(format!("{} more", self.cycle - MOST_NAMED));
-        }
-        names.push(name(self.members[0]));
-        names.join(" → ")
+        cycle_path(&self.members[..self.cycle], name)
     }
+}
+
+/// `a → b → a`, with the middle of a long cycle left out.
+pub fn cycle_path(cycle: &[usize], name: &dyn Fn(usize) -> String) -> String {
+    const MOST_NAMED: usize = 8;
+    let mut names: Vec<_> = (cycle.iter().take(MOST_NAMED))
+        .map(|&node| name(node))
+        .collect();
+    if cycle.len() > MOST_NAMED {
+        names.push(format!("{} more", cycle.len() - MOST_NAMED));
+    }
+    names.push(name(cycle[0]));
+    names.join(" → ")
 }
 
 fn shortest_cycle(start: usize, next: &dyn Fn(usize) -> Vec<usize>) -> Option<Vec<usize>> {

@@ -40,6 +40,6 @@ fn names_the_file_and_line_that_it_cannot_read() {
 
 #[test]
 fn a_name_cannot_drive_the_terminal() {
-    let outcome = loopmeter(&["graph"], "a\u{1b}c -> a\u{1b}c");
+    let outcome = loopmeter(&["graph"], "'a\u{1b}c' -> 'a\u{1b}c'");
     assert!(outcome.stdout.contains(r"a\u{1b}c"), "{}", outcome.stdout);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use loopmeter_report::excerpt;
 
-use super::sketch::{Sketch, states_bound};
+use super::{bound::states_bound, sketch::Sketch};
 use crate::text::head;
 
 const MOST_NESTING: usize = 32;
@@ -26,6 +26,13 @@ pub fn is_header(line: &str) -> bool {
             words.next(),
             None | Some("" | "TD" | "TB" | "BT" | "LR" | "RL")
         )
+}
+
+/// Whether the text has an arrow that only Mermaid uses.
+pub fn has_arrow(text: &str) -> bool {
+    ["-->", ".->", "==>"]
+        .iter()
+        .any(|arrow| text.contains(arrow))
 }
 
 #[derive(Default)]
@@ -56,7 +63,12 @@ impl Reader {
                 } else if first == "end" {
                     self.open.pop();
                 }
-                rest = rest.split_once(';').map_or("", |(_, rest)| rest);
+                let (skipped, after) = rest.split_once(';').unwrap_or((rest, ""));
+                let code = skipped.split(['[', '"', ':', '%']).next().unwrap_or("");
+                if has_arrow(code) {
+                    return Err(expected("each edge in a statement of its own", rest));
+                }
+                rest = after;
             } else {
                 self.chain(&mut rest, sketch)?;
             }
@@ -72,6 +84,7 @@ impl Reader {
             .iter()
             .filter_map(|(id, members)| Some((sketch.id(id)?, members)));
         let members: BTreeMap<_, _> = subgraphs.collect();
+        members.keys().for_each(|&node| sketch.confirm(node));
         let inside = |node: usize| match members.get(&node) {
             Some(members) => members.iter().copied().chain([node]).collect(),
             None => vec![node],
@@ -198,6 +211,7 @@ fn node(rest: &mut &str, sketch: &mut Sketch) -> Result<usize, String> {
             .find(closes)
             .ok_or_else(|| expected("a label that closes on its line", rest))?;
         let label = plain(take(rest, end + 1));
+        sketch.confirm(node);
         if !has_settings && !label.is_empty() {
             sketch.label(node, label);
         }

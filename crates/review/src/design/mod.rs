@@ -1,5 +1,7 @@
 //! Checks a planned agent graph for cycles, before anything runs.
 
+mod bound;
+mod cycles;
 mod edge_list;
 mod mermaid;
 mod sketch;
@@ -9,12 +11,13 @@ use serde::{Deserialize, Serialize};
 use self::sketch::Sketch;
 use crate::{
     Capped, Check, Concern, Drawing, Edge, Mark, Node,
-    network::{Ends, Knot, Knots},
+    network::{Ends, Knots, cycle_path},
     wording::counted,
 };
 
 const MOST_BYTES: usize = 10_000_000;
-const MOST_CYCLES: usize = 20;
+const MOST_LISTED: usize = 20;
+const MOST_COUNTED: usize = 100;
 
 /// Why a graph could not be read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -37,9 +40,9 @@ pub struct Design {
     pub nodes: u32,
     /// How many edges it has.
     pub edges: u32,
-    /// One entry for each group of nodes that can go round without a bound.
+    /// The cycles with no bound. Counting ends at 100.
     pub unbounded: Capped<Concern>,
-    /// One cycle of each group whose every cycle has a bound, as `a → b → a`.
+    /// The cycles among nodes that cannot go round without a bound, as `a → b → a`.
     pub bounded: Capped<String>,
     /// The picture.
     pub drawing: Drawing,
@@ -78,14 +81,16 @@ impl Design {
                 mark: mark((from, to), is_bounded),
             })
             .collect();
-        let unbounded = Capped::of(&runaways.all, MOST_CYCLES, |knot| concern(knot, &name));
-        let is_safe = |knot: &&Knot| {
-            knot.members
-                .iter()
-                .all(|&node| nodes[node].mark != Mark::Runaway)
-        };
-        let bounded = Capped::of(cycles.all.iter().filter(is_safe), MOST_CYCLES, |knot| {
-            knot.path(&name)
+        let unbounded = Capped::of(cycles::find(&open, MOST_COUNTED), MOST_LISTED, |cycle| {
+            let summary = format!("{} can go round for ever.", cycle_path(&cycle, &name));
+            Concern::new(Check::UnboundedCycle, None, summary)
+        });
+        let is_safe = |node: usize| nodes[node].mark != Mark::Runaway;
+        let safe: Vec<Ends> = (edges.iter().copied())
+            .filter(|&(from, to)| is_safe(from) && is_safe(to))
+            .collect();
+        let bounded = Capped::of(cycles::find(&safe, MOST_COUNTED), MOST_LISTED, |cycle| {
+            cycle_path(&cycle, &name)
         });
         let size = format!(
             "{} and {}",
@@ -95,6 +100,7 @@ impl Design {
         let summary = match (unbounded.total(), bounded.total()) {
             (0, 0) => format!("No cycle in {size}."),
             (0, _) => format!("Every cycle in {size} has a bound."),
+            (MOST_COUNTED, _) => format!("At least {MOST_COUNTED} cycles with no bound in {size}."),
             (cycles, _) => format!("{} with no bound in {size}.", counted(cycles, "cycle")),
         };
         let drawing = Drawing::of(
@@ -118,27 +124,16 @@ impl Design {
     }
 }
 
-fn concern(knot: &Knot, name: &dyn Fn(usize) -> String) -> Concern {
-    let tangle = match knot.members.len() - knot.cycle {
-        0 => String::new(),
-        more => format!(" Other cycles join it to {}.", counted(more, "more node")),
-    };
-    Concern::new(
-        Check::UnboundedCycle,
-        None,
-        format!("{} can go round for ever.{tangle}", knot.path(name)),
-    )
-}
-
 fn read(text: &str, bounds: &[String]) -> Result<Sketch, String> {
     if text.len() > MOST_BYTES {
         return Err("the graph is over 10 MB, which is the limit".to_owned());
     }
-    let lines = content(text);
-    let is_mermaid = lines
-        .iter()
-        .any(|(_, line)| mermaid::is_header(line) || line.contains("-->") || line.contains(".->"));
-    let mut sketch = Sketch::default();
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let lines = content(&text)?;
+    let is_mermaid = (lines.iter())
+        .filter(|(_, line)| !line.starts_with(['%', '#']))
+        .any(|(_, line)| mermaid::is_header(line) || mermaid::has_arrow(line));
+    let mut sketch = Sketch::new(is_mermaid);
     let mut declared: Vec<_> = bounds.iter().map(|bound| (None, bound.as_str())).collect();
     let mut flowchart = mermaid::Reader::default();
     for (number, line) in lines {
@@ -149,6 +144,7 @@ fn read(text: &str, bounds: &[String]) -> Result<Sketch, String> {
             declared.extend(bound.map(|bound| (Some(number), bound)));
             continue;
         }
+        sketch.line = number;
         let read = if is_mermaid {
             flowchart.line(line, &mut sketch)
         } else {
@@ -163,6 +159,7 @@ fn read(text: &str, bounds: &[String]) -> Result<Sketch, String> {
                 .to_owned(),
         );
     }
+    sketch.check_names()?;
     for (number, bound) in declared {
         let place = number
             .map(|number| format!("line {number}: "))
@@ -173,24 +170,45 @@ fn read(text: &str, bounds: &[String]) -> Result<Sketch, String> {
 }
 
 /// The numbered lines that hold the graph: those in code fences if there are any, less its settings.
-fn content(text: &str) -> Vec<(usize, &str)> {
+fn content(text: &str) -> Result<Vec<(usize, &str)>, String> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let opens_mermaid = |line: &str| {
+        let language = line.trim_start_matches('`').split_whitespace().next();
+        line.starts_with("```") && language.is_some_and(|name| name.eq_ignore_ascii_case("mermaid"))
+    };
     let is_fenced = lines.clone().any(|line| line.starts_with("```"));
-    let has_mermaid = lines.clone().any(|line| line == "```mermaid");
-    let (mut in_fence, mut is_wanted, mut in_settings) = (false, !is_fenced, false);
+    let has_mermaid = lines.clone().any(opens_mermaid);
+    let (mut in_fence, mut is_wanted, mut is_first) = (false, !is_fenced, true);
+    // The line on which a block of settings began, and the mark that will end it.
+    let mut settings = None;
     let mut kept = Vec::new();
-    for (index, line) in lines.enumerate() {
+    for (mut line, number) in lines.zip(1..) {
         if line.starts_with("```") {
-            in_fence = !in_fence;
-            is_wanted = in_fence && (!has_mermaid || line == "```mermaid");
+            (in_fence, is_first) = (!in_fence, true);
+            is_wanted = in_fence && (!has_mermaid || opens_mermaid(line));
+            continue;
         } else if !is_wanted || line.is_empty() {
-        } else if line == "---" {
-            in_settings = !in_settings && kept.is_empty();
-        } else if in_settings || line.starts_with("%%{") {
-            in_settings = !line.ends_with("}%%");
-        } else {
-            kept.push((index + 1, line));
+            continue;
+        }
+        if std::mem::take(&mut is_first) && line == "---" {
+            (settings, line) = (Some((number, "---")), "");
+        } else if settings.is_none() && line.starts_with("%%{") {
+            settings = Some((number, "}%%"));
+        }
+        if let Some((_, closing)) = settings {
+            let Some((_, after)) = line.split_once(closing) else {
+                continue;
+            };
+            (settings, line) = (None, after.trim());
+        }
+        if !line.is_empty() && line != "---" {
+            kept.push((number, line));
         }
     }
-    kept
+    match settings {
+        Some((number, closing)) => Err(format!(
+            "line {number}: these settings never end with `{closing}`"
+        )),
+        None => Ok(kept),
+    }
 }

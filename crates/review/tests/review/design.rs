@@ -58,6 +58,21 @@ fn finds_the_cycle_however_it_is_written() {
     for text in [
         "a -> b\nb -> a # back",
         "a → b → a",
+        "a -> b\nb -> a:retry",
+        "a -> b\nb -> a // retry",
+        "a -> b\nb -> a//retry",
+        "a -> b\nb -> a#retry",
+        "a -> b\nb -> a(retry)",
+        "a -> b\nb -> a[retry]",
+        "a -> b\nb -> a: retry # max 3",
+        "1. a -> b\n2. b -> a",
+        "1) a -> b\n2.b -> a",
+        "- a -> b\n+ `b` -> 'a',",
+        "a -> b\nB -> A",
+        "a -> b\rb -> a\r",
+        "# plan\ra\t->\tb\r\rb => a",
+        "graph TD\r a --> b\r b --> a",
+        "%%{init: {}}%% a --> b\n b --> a",
         "a,b\nb,a",
         "a b\nb\ta",
         "a <-> b",
@@ -108,6 +123,18 @@ fn a_bound_covers_only_the_cycles_through_its_edge() {
         "max tokens",
         "score < 3",
         "no max 3",
+        "without a max of 3",
+        "max tokens 4000",
+        "max_tokens=4000",
+        "max 4,000 tokens",
+        "tokens: max 4000",
+        "max 5 results",
+        "max 30s",
+        "up to $5",
+        "max 0.5",
+        "max -1",
+        "max 3 retries per minute",
+        "step 2, max effort",
     ] {
         assert_eq!(
             cycles(&format!("a -> b\nb -> a: {label}")).len(),
@@ -119,11 +146,86 @@ fn a_bound_covers_only_the_cycles_through_its_edge() {
 }
 
 #[test]
+fn a_bound_counts_passes_whatever_the_branch_is_called() {
+    for label in [
+        "no, max 3",
+        "no: max 3",
+        "no (max 3)",
+        "not approved, at most 3 times",
+        "needs work max 3",
+        "max_retries=3",
+        "up to 3x",
+        "a maximum of 3 rounds",
+        "3 retries max",
+        "&nbsp;max 3&nbsp;",
+        "low score, max 2 then escalate",
+    ] {
+        let text = format!("graph TD\n a --> b\n b -->|{label}| a");
+        assert!(cycles(&text).is_empty(), "{label}");
+    }
+}
+
+#[test]
+fn each_cycle_through_a_hub_is_counted() {
+    let text = "hub <-> a\nhub <-> b\nhub <-> c";
+    assert_eq!(
+        cycles(text),
+        ["hub → a → hub", "hub → b → hub", "hub → c → hub"]
+    );
+    assert!(
+        Design::check(text, &[])
+            .unwrap()
+            .summary
+            .starts_with("3 cycles")
+    );
+
+    let everyone = (0..30)
+        .map(|node| format!("n{node}"))
+        .collect::<Vec<_>>()
+        .join(", ");
+    let design = Design::check(&format!("{everyone} -> {everyone}"), &[]).unwrap();
+    assert!(design.summary.starts_with("At least 100 cycles"));
+}
+
+#[test]
+fn names_may_have_several_words() {
+    assert_eq!(
+        cycles("Code Reviewer -> Écrivain\nécrivain -> code_reviewer"),
+        ["Code Reviewer → Écrivain → Code Reviewer"]
+    );
+    assert!(cycles("writer -> \"writer in chief\"").is_empty());
+    assert!(cycles("graph TD\n a[Plan] --> A[Act]").is_empty());
+}
+
+#[test]
 fn what_cannot_be_read_is_an_error_and_never_a_pass() {
     for (text, cause) in [
         ("", "no edges found"),
         ("a -> b\nthen it goes back", "line 2: expected an edge"),
         ("a -> b\nb ->", "line 2: expected an edge"),
+        ("a -> b\rb -> a!", "line 2: expected an edge"),
+        ("a -> b\nb -> a - retry", "line 2: expected an edge"),
+        ("a -> b\nb -> a.", "line 2: expected an edge"),
+        ("a -> b\nb -> c (x) a", "line 2: expected an edge"),
+        (
+            "a -> b\nb -> a if it fails",
+            "line 2: cannot tell whether `a if it fails` means the node `a`",
+        ),
+        ("a -> b\nthen b -> a", "line 2: cannot tell"),
+        (
+            "graph TD\nPlanner --> b\nb --> planner",
+            "line 3: cannot tell",
+        ),
+        (
+            "graph TD\np[Planner] --> b\nb --> Planner",
+            "line 3: cannot tell",
+        ),
+        ("graph TD\na --> b\nb --> a:retry", "line 3: cannot tell"),
+        ("graph TD a --> b\nb --> a", "line 1: expected each edge"),
+        (
+            "a --> b\n%%{init:\nb --> a",
+            "line 2: these settings never end",
+        ),
         ("a -> b\nb <- c", "line 2: expected an edge"),
         (
             "graph TD\na --- b",
@@ -181,7 +283,34 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gets_an_answer(text in r#"(graph TD\n)?([abé]|-->|-\.|\.->|--|==|[ \n;|&@<>:"\[\](){}%ox~]|subgraph |end){0,24}"#) {
+    fn counts_the_cycles_that_trying_every_path_finds(edges in prop::collection::btree_set((0..6_usize, 0..6_usize), 1..18)) {
+        let mut paths: Vec<_> = (0..6).map(|node| vec![node]).collect();
+        let mut expected = 0;
+        while let Some(path) = paths.pop() {
+            for &(_, to) in edges.iter().filter(|edge| Some(&edge.0) == path.last()) {
+                expected += usize::from(to == path[0]);
+                if to > path[0] && !path.contains(&to) {
+                    paths.push([&path[..], &[to]].concat());
+                }
+            }
+        }
+        let text: String = edges.iter().map(|(from, to)| format!("n{from} -> n{to}\n")).collect();
+        prop_assert_eq!(Design::check(&text, &[]).unwrap().unbounded.total(), expected.min(100));
+    }
+
+    #[test]
+    fn nothing_written_around_an_edge_hides_its_cycle(
+        before in r"(|[0-9]{1,2}[.):] ?|[-*+•>] |\(1\) |then |Step 2: )",
+        after in r#"( ?(//|[:#,;!?(\[{|/=*~"—：]|--| - | |\t) ?(retry|if no|é|2)?[)\]}|".]?)"#,
+    ) {
+        for arrow in ["->", "-->"] {
+            let text = format!("a {arrow} b\n{before}b {arrow} a{after}");
+            prop_assert!(!Design::check(&text, &[]).is_ok_and(|design| design.passes()), "{}", text);
+        }
+    }
+
+    #[test]
+    fn any_text_gets_an_answer(text in r#"(graph TD\n)?([abé]|-->|->|→|,|\u{a0}|-\.|\.->|--|==|[ \n;|&@<>:"\[\](){}%ox~]|subgraph |end){0,24}"#) {
         if let Ok(design) = Design::check(&text, &[]) {
             prop_assert!(design.edges > 0);
         }

@@ -1,0 +1,88 @@
+//! The cycles of a graph that visit no node twice, by Johnson's algorithm.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::network::{Ends, Knots};
+
+/// At most `most` cycles, each from its lowest node. A graph can have exponentially many, but the
+/// time from one to the next is linear in its size.
+pub fn find(edges: &[Ends], most: usize) -> Vec<Vec<usize>> {
+    let mut found = Vec::new();
+    let mut pending = components(edges);
+    while found.len() < most
+        && let Some(mut edges) = pending.pop()
+    {
+        let start = edges.iter().map(|edge| edge.0).min().unwrap_or(0);
+        through(start, &edges, most, &mut found);
+        edges.retain(|&(from, to)| from != start && to != start);
+        pending.extend(components(&edges));
+    }
+    found.sort_by_key(|cycle| (cycle[0], cycle.len()));
+    found
+}
+
+/// The edges within each strongly connected component, that of the lowest node last.
+fn components(edges: &[Ends]) -> Vec<Vec<Ends>> {
+    let knots = Knots::of(edges);
+    let mut components = vec![Vec::new(); knots.all.len()];
+    for &ends in edges {
+        if let Some(index) = knots.holding(ends) {
+            components[index].push(ends);
+        }
+    }
+    components.reverse();
+    components
+}
+
+/// A node on the path that is being tried.
+struct Visit {
+    node: usize,
+    edges_tried: usize,
+    closed_a_cycle: bool,
+}
+
+/// Adds the cycles through `start`. A node that led nowhere stays blocked until the path that was
+/// in its way has been left.
+fn through(start: usize, edges: &[Ends], most: usize, found: &mut Vec<Vec<usize>>) {
+    let mut targets = BTreeMap::<usize, Vec<usize>>::new();
+    for &(from, to) in edges {
+        targets.entry(from).or_default().push(to);
+    }
+    let visit = |node| Visit {
+        node,
+        edges_tried: 0,
+        closed_a_cycle: false,
+    };
+    let (mut path, mut blocked) = (vec![visit(start)], BTreeSet::from([start]));
+    let mut waiting_on = BTreeMap::<usize, BTreeSet<usize>>::new();
+    while found.len() < most
+        && let Some(last) = path.last_mut()
+    {
+        let (node, closed_a_cycle) = (last.node, last.closed_a_cycle);
+        last.edges_tried += 1;
+        match targets[&node].get(last.edges_tried - 1) {
+            Some(&next) if next == start => {
+                last.closed_a_cycle = true;
+                found.push(path.iter().map(|visit| visit.node).collect());
+            }
+            Some(&next) => path.extend(blocked.insert(next).then(|| visit(next))),
+            None if closed_a_cycle => {
+                let mut freed = vec![node];
+                while let Some(node) = freed.pop() {
+                    blocked.remove(&node);
+                    freed.extend(waiting_on.remove(&node).unwrap_or_default());
+                }
+                path.pop();
+                if let Some(parent) = path.last_mut() {
+                    parent.closed_a_cycle = true;
+                }
+            }
+            None => {
+                for &next in &targets[&node] {
+                    waiting_on.entry(next).or_default().insert(node);
+                }
+                path.pop();
+            }
+        }
+    }
+}
