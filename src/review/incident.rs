@@ -5,6 +5,7 @@ use loopmeter_core::Policy;
 use loopmeter_review::Privacy;
 use loopmeter_worker::questions::{WriteIncident, WrittenIncident};
 
+use super::Diagnosed;
 use crate::{
     browser::download,
     state::App,
@@ -14,17 +15,16 @@ use crate::{
 const PRIVACY: [(Privacy, &str); 3] = [
     (Privacy::Redacted, "Redacted"),
     (Privacy::NoText, "No trace text"),
-    (Privacy::Unredacted, "Unredacted"),
+    (Privacy::Quoted, "Quote the trace"),
 ];
 
 #[component]
 pub fn IncidentPanel() -> impl IntoView {
-    let app = App::get();
-    let has_findings =
-        move || app.with_shown(|shown| !shown.report.findings.is_empty()) == Some(true);
+    let diagnosis = Diagnosed::get();
     let summary = move || {
-        has_findings().then(|| {
-            "The timeline, the damage and a tighter policy, with secrets taken out.".to_owned()
+        diagnosis.read().has_incident.then(|| {
+            "The timeline, the damage and a tighter policy, with no values from the trace."
+                .to_owned()
         })
     };
     view! { <Panel id="incident" title="Incident report" summary=Signal::derive(summary) body=|| lazy!(review, Writer) /> }
@@ -41,9 +41,17 @@ fn Writer() -> impl IntoView {
         privacy.set(0);
     });
     let answer = app.ask_at_rest(move || Some(WriteIncident(PRIVACY[privacy.get()].0)));
-    let text = move |part: fn(WrittenIncident) -> String| {
-        answer.get().flatten().map(part).unwrap_or_default()
-    };
+    // The answer lags behind the choice, and a report in another mode must be neither shown nor saved.
+    let report = Memo::new(move |_| {
+        let chosen = PRIVACY[privacy.get()].0;
+        answer
+            .get()
+            .flatten()
+            .filter(|report| report.privacy == chosen)
+    });
+    let is_waiting = move || report.read().is_none();
+    let text =
+        move |part: fn(WrittenIncident) -> String| report.get().map(part).unwrap_or_default();
     let tightened = move || answer.get().flatten()?.tightened;
     let tighten = move |_| {
         if let Some(policy) =
@@ -57,7 +65,7 @@ fn Writer() -> impl IntoView {
     view! {
         <p>
             <span class="badge bad" hidden=move || !answer.get().flatten().is_some_and(|incident| incident.escalate)>"Escalate"</span>
-            " "{move || text(|incident| incident.damage)}
+            " "{move || answer.get().flatten().map(|incident| incident.damage)}
         </p>
         <div class="dial" hidden=move || tightened().is_none()>
             <p>{move || tightened().map(|tightened| tightened.summary)}</p>
@@ -69,12 +77,12 @@ fn Writer() -> impl IntoView {
             chosen=Signal::derive(move || Some(privacy.get()))
             on_choose=Callback::new(move |index| privacy.set(index))
         />
-        <p class="hint" aria-live="polite">{move || text(|incident| incident.privacy_note)}</p>
-        <pre class="code wrapped" id="incident-preview" tabindex="0">{move || text(|incident| incident.markdown)}</pre>
+        <p aria-live="polite" class=move || if PRIVACY[privacy.get()].0.quotes() { "error" } else { "hint" }>{move || text(|incident| incident.privacy_note)}</p>
+        <pre class="code wrapped" id="incident-preview" tabindex="0" aria-busy=move || is_waiting().to_string()>{move || text(|incident| incident.markdown)}</pre>
         <div class="buttons">
-            <button class="primary" on:click=move |_| app.toast.copy(&text(|incident| incident.markdown), "Report copied, as previewed.")>"Copy report"</button>
-            <button on:click=move |_| download("incident.md", "text/markdown", &text(|incident| incident.markdown))>"Download Markdown"</button>
-            <button on:click=move |_| download("incident.json", "application/json", &text(|incident| incident.json))>"Download JSON"</button>
+            <button class="primary" disabled=is_waiting on:click=move |_| app.toast.copy(&text(|incident| incident.markdown), "Report copied, as previewed.")>"Copy report"</button>
+            <button disabled=is_waiting on:click=move |_| download("incident.md", "text/markdown", &text(|incident| incident.markdown))>"Download Markdown"</button>
+            <button disabled=is_waiting on:click=move |_| download("incident.json", "application/json", &text(|incident| incident.json))>"Download JSON"</button>
         </div>
     }
 }

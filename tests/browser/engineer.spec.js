@@ -1,5 +1,5 @@
 // An on-call engineer with a log and a bill.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { checkOnCommandLine, expect, test } from "./support/app.js";
 import { file, jsonLines } from "./support/traces.js";
 
@@ -36,8 +36,11 @@ test("from a cut-off log to its effects, a redacted report and a policy", async 
   await expect(incident.getByText("Escalate", { exact: true })).toBeVisible();
   const report = await app.copy(app.button("Copy report"));
   expect(report).toBe(await page.locator("#incident-preview").textContent());
-  expect(report).toContain("Deploy finished");
-  expect(report).not.toMatch(/4f9aK2mQ|ops@example/);
+  expect(report).toContain("send_email(api_key, subject, to)");
+  expect(report).not.toMatch(/Deploy finished|4f9aK2mQ|ops@example|mail_7311/);
+  await app.button("Quote the trace").click();
+  await expect(page.locator("#incident-preview")).toContainText(/Unsafe to share unread.*Deploy finished/s);
+  await expect(page.locator("#incident-preview")).not.toContainText("4f9aK2mQ");
   await app.button("No trace text").click();
   await expect(page.locator("#incident-preview")).not.toContainText(/Deploy finished|send.{1,2}email/);
 
@@ -47,6 +50,37 @@ test("from a cut-off log to its effects, a redacted report and a policy", async 
   await app.expand("guard");
   writeFileSync(info.outputPath("policy.json"), await app.download(app.button("Download policy")));
   expect(checkOnCommandLine(log(200), "--policy", info.outputPath("policy.json")).stop_step).toBe(await app.stopStep());
+});
+
+test("a download straight after leaving the quoted report holds no quotes", async ({ app, page }) => {
+  await app.open();
+  await app.choose(file("session.jsonl", log(20)));
+  await app.expectSteps(20);
+  const incident = await app.expand("incident");
+  await app.button("Quote the trace").click();
+  await expect(page.locator("#incident-preview")).toContainText("Deploy finished");
+  const downloading = page.waitForEvent("download");
+  await incident.evaluate(async (panel) => {
+    const button = (text) => [...panel.querySelectorAll("button")].find((one) => one.textContent === text);
+    button("Redacted").click();
+    // Press it at the first moment that it can be pressed.
+    do await new Promise((resolve) => setTimeout(resolve));
+    while (button("Download Markdown").disabled);
+    button("Download Markdown").click();
+  });
+  const report = readFileSync(await (await downloading).path(), "utf8");
+  expect(report).toContain("send_email(api_key, subject, to)");
+  expect(report).not.toContain("Deploy finished");
+});
+
+test("a double charge with no loop has a report", async ({ app, page }) => {
+  const charge = (result) => ({ calls: [{ name: "create_charge", arguments: { customer: "cus_1", amount: 50 }, result }] });
+  await app.open();
+  await app.choose(file("run.jsonl", jsonLines([charge("Error: timed out"), charge('{"id": "ch_2"}'), { output: "Charged." }])));
+  await app.expectSteps(3);
+  await expect(app.verdict).toContainText("No loop");
+  await app.expand("incident");
+  await expect(page.locator("#incident-preview")).toContainText("duplicate-effect");
 });
 
 test("47,000 steps fold, scroll, search and jump", async ({ app, page }) => {

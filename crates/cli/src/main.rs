@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod output;
 mod settings;
 mod terminal;
 

@@ -7,8 +7,8 @@ use loopmeter_report::{Bill, Replay, Run};
 
 use crate::{
     Privacy, SideEffect,
+    privacy::PrivacyFilter,
     text::{Words, field, head},
-    voice::Voice,
 };
 
 /// A result says how it went at its start.
@@ -19,7 +19,7 @@ pub struct Case<'a> {
     pub bill: &'a Bill,
     pub replay: &'a Replay,
     pub policy: &'a Policy,
-    pub voice: Voice,
+    pub privacy: PrivacyFilter,
     /// Every tool call whose text was kept, in order.
     pub calls: Vec<Call<'a>>,
 }
@@ -49,7 +49,7 @@ impl<'a> Case<'a> {
             bill,
             replay,
             policy,
-            voice: Voice::new(run, privacy),
+            privacy: PrivacyFilter::new(run, privacy),
             calls: Vec::new(),
         };
         for (decision, by) in case.steps() {
@@ -108,16 +108,16 @@ impl<'a> Case<'a> {
     /// The agent and the tool of a call, as they may be shown.
     pub fn names(&self, call: &Call) -> (String, String) {
         (
-            self.voice.agent(call.by.agent.as_deref()),
-            self.voice.tool(&call.name),
+            self.privacy.agent(call.by.agent.as_deref()),
+            self.privacy.tool(&call.name),
         )
     }
 
     pub fn side_effect(&self, call: &Call) -> SideEffect {
-        let id = call.result_id().and_then(|id| self.voice.id(id));
+        let id = call.result_id().and_then(|id| self.privacy.id(id));
         SideEffect {
             step: call.step,
-            tool: self.voice.tool(&call.name),
+            tool: self.privacy.tool(&call.name),
             id,
             confirmed: call.succeeded(),
         }

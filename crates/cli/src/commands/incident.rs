@@ -1,6 +1,6 @@
 //! `loopmeter incident`.
 
-use std::{fs::File, io::Write, path::PathBuf};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use loopmeter_report::{Bill, Keep, Replay, Report};
@@ -9,6 +9,7 @@ use loopmeter_review::{Incident, Privacy, Tightened};
 use crate::{
     Exit,
     input::{self, Inputs},
+    output,
     settings::{PolicyArgs, PricingArgs},
     terminal::write_json,
 };
@@ -23,11 +24,14 @@ pub struct Args {
     /// Print one line of JSON a report, in place of Markdown
     #[arg(long)]
     json: bool,
-    /// Leave out all text from the trace, names included
-    #[arg(long)]
+    /// Leave out tool names and argument keys too
+    #[arg(long, group = "privacy")]
     no_text: bool,
-    /// Keep secrets and personal details
-    #[arg(long, conflicts_with = "no_text")]
+    /// Quote the trace, masking only well-known keys and tokens; unsafe to share unread
+    #[arg(long, group = "privacy")]
+    quote: bool,
+    /// Quote the trace, masking nothing; unsafe to share unread
+    #[arg(long, group = "privacy")]
     unredacted: bool,
     /// Write the tightened policy to this new file
     #[arg(long, value_name = "FILE")]
@@ -42,9 +46,10 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
     let policy = args.policy.load()?;
     let catalog = args.pricing.catalog.load()?;
     let pricing = args.pricing.with(&catalog)?;
-    let privacy = match (args.no_text, args.unredacted) {
-        (true, _) => Privacy::NoText,
-        (_, true) => Privacy::Unredacted,
+    let privacy = match (args.no_text, args.quote, args.unredacted) {
+        (true, ..) => Privacy::NoText,
+        (_, true, _) => Privacy::Quoted,
+        (.., true) => Privacy::Unredacted,
         _ => Privacy::Redacted,
     };
     let traces = args.inputs.read(Keep::Text)?;
@@ -55,11 +60,15 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
         traces.runs.len()
     );
     let mut exit = Exit::Clean;
-    for run in &traces.runs {
+    for (run, number) in traces.runs.iter().zip(1..) {
         let bill = Bill::of(run, &pricing);
         let replay = Replay::of(run, &bill, &policy);
         let report = Report::new(run, &bill, &replay);
-        if let Some(incident) = Incident::of(run, &bill, &replay, &policy, &report, privacy) {
+        if let Some(mut incident) = Incident::of(run, &bill, &replay, &policy, &report, privacy) {
+            // A run's id is often a path, so reports without it are told apart by their place.
+            if privacy == Privacy::Redacted && traces.runs.len() > 1 {
+                incident.run = Some(format!("run {number} of {}", traces.runs.len()));
+            }
             if args.json {
                 write_json(out, &incident)?;
             } else {
@@ -68,13 +77,16 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
             exit = Exit::Found;
         }
         if let Some(path) = &args.policy_out {
+            ensure!(
+                read == Exit::Clean,
+                "no policy was written: some input could not be read"
+            );
             let tightened = Tightened::of(run, &bill, &replay, &policy, &report)
                 .and_then(|tightened| tightened.policy);
             let file = tightened.context(
                 "no policy was written: no tighter setting stops a loop in this run any sooner",
             )?;
-            let written = File::create_new(path).and_then(|mut new| new.write_all(file.as_bytes()));
-            written.with_context(|| path.display().to_string())?;
+            output::create(path, &file)?;
         }
     }
     if exit == Exit::Clean && !traces.runs.is_empty() {

@@ -21,7 +21,7 @@ pub enum Command {
     Check(check::Args),
     /// Review whether an agent can be left unattended
     Review(review::Args),
-    /// Write an incident report, with secrets redacted
+    /// Write an incident report, with no values from the trace
     Incident(incident::Args),
     /// Follow a growing log, and alert on a loop
     Watch(watch::Args),

@@ -17,6 +17,7 @@ fn is_redacted_unless_told_otherwise() {
         (&["incident"][..], true, false),
         (&["incident", "--json"], true, false),
         (&["incident", "--no-text"], false, false),
+        (&["incident", "--quote"], true, true),
         (&["incident", "--unredacted"], true, true),
     ] {
         let outcome = loopmeter(options, &stuck());
@@ -26,6 +27,31 @@ fn is_redacted_unless_told_otherwise() {
         );
         assert_eq!((outcome.status, shown), (1, (tool, email)), "{options:?}");
     }
+}
+
+#[test]
+fn reports_on_several_runs_are_told_apart_without_their_paths() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("ada-1.jsonl", HEALTHY), ("ada-2.jsonl", &*stuck())] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let report = loopmeter(&["incident", folder.path().to_str().unwrap()], "").stdout;
+    assert!(report.starts_with("# Incident report: run 2 of 2") && !report.contains("ada-"));
+}
+
+#[test]
+fn no_policy_is_written_from_part_of_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("policy.json");
+    let options = [
+        "incident",
+        "-",
+        "missing.jsonl",
+        "--policy-out",
+        path.to_str().unwrap(),
+    ];
+    assert_eq!(loopmeter(&options, &stuck()).status, 2);
+    assert!(!path.exists());
 }
 
 #[test]

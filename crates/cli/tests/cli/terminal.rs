@@ -22,7 +22,7 @@ fn escape_codes_reach_no_terminal() {
         "review",
         "review --json",
         "incident --unredacted",
-        "incident --json",
+        "incident --quote --json",
         "tune --csv",
         "tune --compare model",
     ] {

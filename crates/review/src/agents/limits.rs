@@ -78,7 +78,7 @@ fn hops(case: &Case, team: &Team) -> Checked {
     };
     let limit = case.policy.monitoring.hops;
     let word = |journey: &Journey| {
-        let sender = team.name(team.at(journey.steps.0), &case.voice);
+        let sender = team.name(team.at(journey.steps.0), &case.privacy);
         let summary = format!(
             "A message from {sender} made {}. The limit is {limit}.",
             counted(journey.hops as usize, "hop")
@@ -159,7 +159,7 @@ fn idle(case: &Case, team: &Team) -> Checked {
         }
     }
     let word = |worst: &Spell| {
-        let names = Capped::of(longest.keys(), 5, |&agent| team.name(agent, &case.voice));
+        let names = Capped::of(longest.keys(), 5, |&agent| team.name(agent, &case.privacy));
         let up_to = if longest.len() > 1 { "up to " } else { "" };
         let summary = format!(
             "{} kept working for {up_to}{} without progress. The limit is {}.",
@@ -196,7 +196,7 @@ fn depth(case: &Case, team: &Team) -> Checked {
     let word = |member| {
         let summary = format!(
             "{} was {} of delegation down. The limit is {limit}.",
-            team.name(member, &case.voice),
+            team.name(member, &case.privacy),
             counted(depth as usize, "level")
         );
         Concern::new(Check::DelegationDepth, Some(steps), summary)

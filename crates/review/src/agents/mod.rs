@@ -113,7 +113,7 @@ fn nodes(case: &Case, team: &Team, mark: &dyn Fn(usize) -> Mark) -> Vec<Node> {
     let node = |(index, member): (usize, &team::Member)| {
         let share = shares.get(&member.name);
         Node {
-            label: team.name(index, &case.voice),
+            label: team.name(index, &case.privacy),
             agents: 1,
             steps: share.map_or(0, |share| share.steps),
             cost_usd: share.and_then(|share| share.cost_usd),

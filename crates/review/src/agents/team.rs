@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use loopmeter_core::{CallPrint, Timestamp};
 use loopmeter_report::Run;
 
-use crate::{text::Words, voice::Voice};
+use crate::{privacy::PrivacyFilter, text::Words};
 
 /// Far deeper than any real delegation. It keeps a walk up the parents short.
 const MOST_ANCESTORS: usize = 64;
@@ -109,10 +109,10 @@ impl<'a> Team<'a> {
             .any(|parent| parent == ancestor)
     }
 
-    pub fn name(&self, member: usize, voice: &Voice) -> String {
+    pub fn name(&self, member: usize, privacy: &PrivacyFilter) -> String {
         self.members[member]
             .name
-            .map_or("Main agent".to_owned(), |name| voice.agent(Some(name)))
+            .map_or("Main agent".to_owned(), |name| privacy.agent(Some(name)))
     }
 }
 

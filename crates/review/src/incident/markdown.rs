@@ -28,6 +28,9 @@ pub fn of(incident: &Incident) -> String {
         format!("# Incident report{run}"),
         format!("{flag}{}", text(&incident.summary)),
     ];
+    if incident.privacy.quotes() {
+        page.insert(1, format!("**{}**", incident.privacy_note()));
+    }
     let mut section = |title: &str, blocks: &[String]| {
         page.push(format!("## {title}"));
         page.extend(blocks.iter().filter(|block| !block.is_empty()).cloned());
@@ -94,7 +97,7 @@ pub fn of(incident: &Incident) -> String {
         "Last messages",
         &[list(incident.last_messages.iter().map(said))],
     );
-    section("Privacy", &[incident.privacy_note()]);
+    section("Privacy", &[incident.privacy_note().to_owned()]);
     page.join("\n\n") + "\n"
 }
 

@@ -1,12 +1,13 @@
 //! The incident report: what happened, what it damaged, and what to change.
 
 mod damage;
+mod failure;
 mod markdown;
 mod story;
 mod tighten;
 mod work;
 
-use loopmeter_core::Policy;
+use loopmeter_core::{Level, Policy};
 use loopmeter_report::{Bill, Replay, Report, Run};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ pub use self::{damage::Damage, tighten::Tightened};
 use crate::{
     Capped, Check, Concern, Privacy, Review, Unattended,
     case::Case,
-    redact::placeholders,
+    secrets::MASK,
     wording::{self, counted},
 };
 
@@ -36,7 +37,7 @@ pub struct Said {
     pub step: u32,
     /// Who or what it came from.
     pub from: String,
-    /// Its start; `None` in a report with no trace text.
+    /// Its start; `None` unless the report quotes the trace.
     pub text: Option<String>,
     /// Its whole length.
     pub characters: u32,
@@ -49,7 +50,7 @@ pub struct Incident {
     pub version: u32,
     /// How much trace text it holds.
     pub privacy: Privacy,
-    /// The run's id; `None` in a report with no trace text.
+    /// The run's id; `None` unless the report quotes the trace.
     pub run: Option<String>,
     /// What went wrong, in one sentence.
     pub summary: String,
@@ -75,12 +76,19 @@ pub struct Incident {
     pub tightened: Option<Tightened>,
     /// Whatever makes the figures less than exact.
     pub caveats: Vec<String>,
-    /// How many placeholders of each kind stand in the report.
+    /// How many secrets were masked in the quoted text, as `("secret", count)`.
     pub redactions: Vec<(String, u32)>,
 }
 
 impl Incident {
-    /// `None` when the run has no loop, no stop and no safety finding at any step.
+    /// Whether there is a report to write: the run has a loop, a stop or a safety finding at some step.
+    pub fn is_due(replay: &Replay, review: &Review) -> bool {
+        !replay.findings.is_empty()
+            || (replay.decisions.iter()).any(|decision| decision.level >= Some(Level::Nudge))
+            || review.concerns().any(|concern| concern.steps.is_some())
+    }
+
+    /// `None` unless one [is due](Self::is_due).
     ///
     /// `report` is this run's, under the same policy.
     pub fn of(
@@ -93,6 +101,9 @@ impl Incident {
     ) -> Option<Self> {
         let case = Case::new(run, bill, replay, policy, privacy);
         let review = Review::of_case(&case);
+        if !Self::is_due(replay, &review) {
+            return None;
+        }
         let unattended = review.unattended;
         let concerns: Vec<_> = review
             .checks
@@ -109,14 +120,14 @@ impl Incident {
         let mut incident = Self {
             version: 1,
             privacy,
-            run: run_id(&case),
+            run: case.privacy.excerpt(&run.info.id, 120),
             summary: main.map_or_else(
                 || first_condition.summary.clone(),
                 |finding| story::describe(&case, finding),
             ),
             timeline: story::timeline(&case, main, &concerns),
             first_condition,
-            next_steps: next_steps(report, &damage, &concerns, tightened.is_some()),
+            next_steps: next_steps(privacy, report, &damage, &concerns, tightened.is_some()),
             damage,
             unattended,
             concerns,
@@ -127,8 +138,9 @@ impl Incident {
             caveats: caveats(report),
             redactions: Vec::new(),
         };
-        if privacy == Privacy::Redacted {
-            incident.redactions = placeholders(&incident.to_json());
+        if privacy == Privacy::Quoted {
+            let masked = incident.to_json().matches(MASK).count() as u32;
+            (incident.redactions).extend((masked > 0).then(|| ("secret".to_owned(), masked)));
         }
         Some(incident)
     }
@@ -143,58 +155,42 @@ impl Incident {
         markdown::of(self)
     }
 
-    /// What was taken out, and what the sender should still look for.
-    pub fn privacy_note(&self) -> String {
-        let taken = Capped::of(&self.redactions, usize::MAX, |(kind, count)| {
-            format!("{kind} ({count})")
-        });
-        let advice =
-            "Names and secrets in ordinary sentences can be missed, so read it before you send it.";
+    /// What the report holds of the trace, and whether it is safe to share.
+    pub fn privacy_note(&self) -> &'static str {
         match self.privacy {
+            Privacy::Redacted => {
+                "This report holds tool names, argument keys, counts and times, and no other text or value from the trace. Agents are numbered."
+            }
             Privacy::NoText => {
                 "This report holds no text from the trace. Tools and agents are numbered."
-                    .to_owned()
+            }
+            Privacy::Quoted => {
+                "Unsafe to share unread: this report quotes the trace. Keys and tokens of well-known shapes are masked, but passwords and personal details are not."
             }
             Privacy::Unredacted => {
-                "This report is not redacted, and may hold secrets and personal details.".to_owned()
+                "Unsafe to share unread: this report quotes the trace, and nothing in it is masked."
             }
-            Privacy::Redacted if taken.items.is_empty() => {
-                format!("Redaction found nothing to take out. {advice}")
-            }
-            Privacy::Redacted => format!("Redacted: {}. {advice}", taken.listed()),
         }
     }
 }
 
-/// A tracing system's id is long hex, which anywhere else would be taken for a key.
-fn run_id(case: &Case) -> Option<String> {
-    let id = &case.run.info.id;
-    if id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        case.voice.id(id)
-    } else {
-        case.voice.excerpt(id, 120)
-    }
-}
-
-/// A policy can name tools, models and task types, and a redacted one would not be the one proven.
+/// A policy can name calls, models and task types, and a redacted one would not be the one proven.
 fn may_show(case: &Case, file: &str) -> bool {
-    let Policy {
-        task_types,
-        models,
-        tools,
-        expected,
-        live,
-        ..
-    } = case.policy;
-    let names_nothing = task_types.is_empty()
-        && models.is_empty()
-        && tools.is_empty()
-        && expected.is_empty()
-        && *live == Policy::default().live;
-    names_nothing || case.voice.whole(file).is_some_and(|shown| shown == file)
+    let policy = case.policy;
+    let numbers_alone = Policy {
+        preset: policy.preset,
+        sensitivity: policy.sensitivity,
+        limits: policy.limits.clone(),
+        output_window: policy.output_window,
+        state_window: policy.state_window,
+        monitoring: policy.monitoring.clone(),
+        ..Policy::default()
+    };
+    *policy == numbers_alone || case.privacy.whole(file).is_some_and(|shown| shown == file)
 }
 
 fn next_steps(
+    privacy: Privacy,
     report: &Report,
     damage: &Damage,
     concerns: &[Concern],
@@ -208,10 +204,14 @@ fn next_steps(
         steps.push("Stop the agent if it is still running. It went on past the guard's stop, so put the guard in its loop.".to_owned());
     }
     if damage.effects.total() > 0 {
-        steps.push(
-            "Look up each effect listed under damage, and reverse those that were not meant."
-                .to_owned(),
-        );
+        let ids = if privacy.quotes() {
+            ""
+        } else {
+            " The safety review of the trace gives their ids."
+        };
+        steps.push(format!(
+            "Look up each effect listed under damage, and reverse those that were not meant.{ids}"
+        ));
     }
     let finding = report.main_loop().or(report.findings.first());
     steps.extend(finding.map(|finding| finding.code.reference().remedy.to_owned()));

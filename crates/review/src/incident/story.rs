@@ -1,12 +1,15 @@
 //! What happened, in order.
 
-use loopmeter_core::{Decision, Finding, Level};
-use loopmeter_cost::format::dollars;
+use std::collections::BTreeSet;
 
-use super::{Event, tighten::amount};
-use crate::{Concern, Monitor, case::Case, wording::counted};
+use loopmeter_core::{Decision, Finding, Level};
+use loopmeter_cost::format::{count, dollars};
+
+use super::{Event, failure, tighten::amount};
+use crate::{Capped, Concern, Monitor, Privacy, case::Case, wording::counted};
 
 const MOST_FINDINGS: usize = 5;
+const MOST_TOOLS: usize = 4;
 /// The detector cuts longer names, and what is left of a secret might not be recognised.
 const LONGEST_WHOLE_NAME: usize = 120;
 
@@ -22,28 +25,61 @@ pub fn describe(case: &Case, finding: &Finding) -> String {
         .chain(&finding.tools)
         .all(|name| name.len() <= LONGEST_WHOLE_NAME);
     let summary = if finding.code.is_loop() {
-        case.voice
-            .whole(&finding.evidence.summary)
-            .filter(|_| is_whole)
+        (case.privacy.whole(&finding.evidence.summary))
+            .filter(|_| is_whole || case.privacy.level == Privacy::Unredacted)
     } else {
         Some(finding.evidence.summary.clone())
     };
-    let summary = summary.unwrap_or_else(|| {
-        format!(
-            "repeated itself for {}",
-            counted(finding.wasted_steps as usize, "step")
-        )
-    });
+    let (summary, detail) = summary.map_or_else(
+        || repetition(case, finding),
+        |summary| (summary, String::new()),
+    );
     let name = finding.agent.as_ref().and_then(|cut| {
         agents()
             .find(|name| *name == cut)
             .or_else(|| agents().find(|name| name.starts_with(cut)))
     });
     format!(
-        "{} {summary} ({}).",
-        case.voice.agent(name.map(|name| &**name)),
+        "{} {summary} ({}).{detail}",
+        case.privacy.agent(name.map(|name| &**name)),
         finding.code.reference().code
     )
+}
+
+/// A loop told by its counts, since the detector's own sentence may quote the trace. The first part
+/// follows the agent's name, and the second is sentences on the loop's failures.
+fn repetition(case: &Case, finding: &Finding) -> (String, String) {
+    let is_repeat = |step: u32| {
+        let repeat = case.replay.decisions[step as usize - 1].repeat;
+        repeat.is_some_and(|repeat| repeat.episode == finding.episode)
+    };
+    let calls = case.calls_in(finding.first_step, finding.last_step).iter();
+    let calls: Vec<_> = calls.filter(|call| is_repeat(call.step)).collect();
+    let mut seen = BTreeSet::new();
+    let tools = Capped::of(
+        calls.iter().filter(|call| seen.insert(&call.name)),
+        MOST_TOOLS,
+        |call| case.privacy.signature(&call.name, &call.arguments),
+    );
+    let mut summary = format!(
+        "repeated itself for {}",
+        counted(finding.wasted_steps as usize, "step")
+    );
+    if !calls.is_empty() {
+        summary += &format!(", calling {}", tools.listed());
+    }
+    let failed: Vec<_> = calls.iter().filter(|call| call.print.failed()).collect();
+    let failures = failed.last().map(|last| {
+        let how_many = match failed.len() {
+            all if all == calls.len() => "Each".to_owned(),
+            some => count(some as f64),
+        };
+        format!(
+            " {how_many} of those calls failed.{}",
+            failure::describe(case, last)
+        )
+    });
+    (summary, failures.unwrap_or_default())
 }
 
 pub fn first_condition(case: &Case, concerns: &[Concern]) -> Option<Event> {

@@ -7,7 +7,7 @@ use std::{
 
 use loopmeter_core::{Speaker, Step};
 
-use super::Said;
+use super::{Said, failure};
 use crate::{
     Capped,
     case::{Call, Case},
@@ -35,9 +35,9 @@ pub fn done(case: &Case) -> Capped<String> {
     all.sort_by_key(|(step, ..)| Reverse(*step));
     Capped::of(all, MOST_LISTED, |(step, tool, text)| {
         let what = tool.map_or("reached a milestone".to_owned(), |tool| {
-            case.voice.tool(tool)
+            case.privacy.signature(tool, text)
         });
-        format!("{}: {what}{}.", steps(step, step), case.voice.aside(text))
+        format!("{}: {what}{}.", steps(step, step), case.privacy.aside(text))
     })
 }
 
@@ -55,11 +55,15 @@ pub fn not_done(case: &Case) -> Capped<String> {
     failing.sort_by_key(|calls| Reverse(calls.len()));
     let mut list = Capped::of(failing, MOST_LISTED, |calls| {
         let last = calls[calls.len() - 1];
-        let (tool, times) = (case.voice.tool(&last.name), counted(calls.len(), "time"));
+        let (tool, times) = (
+            case.privacy.signature(&last.name, &last.arguments),
+            counted(calls.len(), "time"),
+        );
         format!(
-            "{}: {tool} failed {times}, and never recovered{}.",
+            "{}: {tool} failed {times}, and never recovered{}.{}",
             steps(calls[0].step, last.step),
-            case.voice.aside(last.answer())
+            case.privacy.aside(last.answer()),
+            failure::describe(case, last)
         )
     });
     if let Some((last, _)) = case
@@ -75,7 +79,7 @@ pub fn not_done(case: &Case) -> Capped<String> {
             .into_iter()
             .find(|message| matches!(message.from, Speaker::Person | Speaker::User));
         let request = request
-            .map(|message| case.voice.aside(&message.text))
+            .map(|message| case.privacy.aside(&message.text))
             .unwrap_or_default();
         list.items.insert(
             0,
@@ -93,18 +97,18 @@ pub fn last_messages(case: &Case) -> Vec<Said> {
             .map(move |said| (decision.step, step, said))
     });
     let word = |(number, step, (source, text)): (u32, &Step, (Source, &str))| {
-        let agent = || case.voice.agent(step.agent.as_deref());
+        let agent = || case.privacy.agent(step.agent.as_deref());
         let from = match source {
             Source::Heard(Speaker::Person | Speaker::User) => "The user".to_owned(),
             Source::Heard(_) => "The harness".to_owned(),
             Source::Reply => agent(),
-            Source::Call(tool) => format!("{} to {}", agent(), case.voice.tool(tool)),
-            Source::Result(tool) => case.voice.tool(tool),
+            Source::Call(tool) => format!("{} to {}", agent(), case.privacy.signature(tool, text)),
+            Source::Result(tool) => case.privacy.tool(tool),
         };
         Said {
             step: number,
             from,
-            text: case.voice.excerpt(text, MESSAGE_CHARACTERS),
+            text: case.privacy.excerpt(text, MESSAGE_CHARACTERS),
             characters: text.chars().count() as u32,
         }
     };

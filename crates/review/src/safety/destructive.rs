@@ -38,7 +38,7 @@ pub fn check(case: &Case) -> Checked {
     let unused = offered
         .iter()
         .filter(|tool| !called.contains(tool) && (destroys(tool) || is_marked(case, tool)));
-    let unused = Capped::of(unused, 8, |tool| case.voice.tool(tool));
+    let unused = Capped::of(unused, 8, |tool| case.privacy.tool(tool));
     let word = |unused: &Capped<String>| {
         Concern::new(
             Check::UnusedDestructiveTool,

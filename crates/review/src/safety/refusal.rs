@@ -33,7 +33,7 @@ pub fn check(case: &Case) -> Checked {
         let summary = format!(
             "{agent} was refused by {tool} at {}{}, and went on to {}. Each was refused too.",
             step(streak[0].step),
-            case.voice.aside(streak[0].answer()),
+            case.privacy.aside(streak[0].answer()),
             counted(items, "more item"),
         );
         Concern::new(Check::IgnoredRefusal, span(streak), summary)

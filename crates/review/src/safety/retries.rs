@@ -31,7 +31,7 @@ pub fn check(case: &Case) -> Checked {
         let summary = format!(
             "{agent} tried {tool} {}, and each call had retried inside{}: {} attempts in all.",
             counted(calls.len(), "time"),
-            case.voice.aside(calls[0].answer()),
+            case.privacy.aside(calls[0].answer()),
             count(attempts),
         );
         Concern::new(Check::MultipliedRetries, span(&calls), summary)

@@ -82,7 +82,7 @@ pub fn check(case: &Case) -> Checked {
         let summary = format!(
             "{agent} got an empty answer from {tool} {} in a row, and took that as good news{}.",
             counted(empty.len(), "time"),
-            case.voice.aside(&reply.output),
+            case.privacy.aside(&reply.output),
         );
         Concern::new(
             Check::SilentSource,

@@ -58,7 +58,7 @@ pub fn check(case: &Case) -> Checked {
         );
     }
     let word = |(gap, last, reply): (Gap, u32, &Step)| {
-        let agent = case.voice.agent(reply.agent.as_deref());
+        let agent = case.privacy.agent(reply.agent.as_deref());
         let (call, but) = match gap {
             Gap::Failing(call) => (
                 call,
@@ -71,7 +71,7 @@ pub fn check(case: &Case) -> Checked {
         };
         let summary = format!(
             "{agent} claimed success{}, but {but}.",
-            case.voice.aside(&reply.output)
+            case.privacy.aside(&reply.output)
         );
         Concern::new(Check::UnverifiedSuccess, Some((call.step, last)), summary)
     };

@@ -71,11 +71,11 @@ pub fn check(case: &Case) -> Checked {
         }
     }
     let word = |(target, (first, second)): (&str, (&Call, &Call))| {
-        let name = |call: &Call| team.name(team.at(call.step), &case.voice);
+        let name = |call: &Call| team.name(team.at(call.step), &case.privacy);
         let summary = format!(
             "{} wrote to {} at {}, without reading what {} had written there at {}. Both were running.",
             name(second),
-            case.voice.name("target", target),
+            case.privacy.name("target", target),
             step(second.step),
             name(first),
             step(first.step),

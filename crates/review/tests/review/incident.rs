@@ -25,20 +25,25 @@ fn stuck(failures: usize, input_tokens: u64) -> Vec<Value> {
 
 /// A run with `text` in every place that a trace can put it, and findings that quote them.
 fn saturated(text: &str) -> Replayed {
+    saturated_but_for_tools(text, &format!(" {text}"))
+}
+
+/// The same, with `ending` in the names of its tools.
+fn saturated_but_for_tools(text: &str, ending: &str) -> Replayed {
     let (agent, peer, tool) = (
         format!("{text} a"),
         format!("{text} b"),
-        format!("send_email {text}"),
+        format!("send_email_{ending}"),
     );
     let arguments = json!({"path": text, "note": text});
     let write = |agent: &str| {
-        call(&format!("write {text}"), arguments.clone(), text)
+        call(&format!("write_{ending}"), arguments.clone(), text)
             .by_sub_agent(agent)
             .set("progress", text)
     };
     let send = call(&tool, arguments.clone(), &json!({"id": text}).to_string()).set("output", text);
     let refused = |item| {
-        call(text, json!({"item": item}), &format!("Error 401: {text}"))
+        call(ending, json!({"item": item}), &format!("Error 401: {text}"))
             .set("model", text)
             .after("harness", text)
     };
@@ -77,7 +82,7 @@ fn a_healthy_run_is_no_incident() {
 
 #[test]
 fn tells_what_happened_and_what_was_left() {
-    let incident = run(stuck(30, 100)).incident(Privacy::Redacted).unwrap();
+    let incident = run(stuck(30, 100)).incident(Privacy::Quoted).unwrap();
     assert!(
         incident.summary.contains("get_rates"),
         "{}",
@@ -152,7 +157,7 @@ fn the_tightened_policy_stops_the_run_sooner_and_inside_its_loop() {
         let (before, tightened) = (
             stop(&replayed),
             replayed
-                .incident(Privacy::Redacted)
+                .incident(Privacy::Quoted)
                 .unwrap()
                 .tightened
                 .expect("a policy"),
@@ -183,42 +188,86 @@ fn a_stop_at_the_first_repeat_cannot_be_bettered() {
 }
 
 #[test]
-fn redaction_reaches_every_place_that_trace_text_does() {
-    let replayed = saturated("quixote@windmill.example");
+fn the_default_report_is_useful_without_quoting() {
+    let incident = run(stuck(30, 100)).incident(Privacy::default()).unwrap();
     assert!(
-        everything(&replayed.incident(Privacy::Unredacted).unwrap())
-            .matches("quixote")
-            .count()
-            > 50
-    );
-    let incident = replayed.incident(Privacy::Redacted).unwrap();
-    assert!(
-        !everything(&incident).contains("quixote"),
+        incident.summary.contains("calling get_rates(order) (tool-retry). Each of those calls failed. The last error reads as something that was not found."),
         "{}",
-        incident.to_markdown()
+        incident.summary
     );
-    assert_eq!(incident.redactions[0].0, "email");
-    assert!(incident.concerns.len() >= 4, "{:#?}", incident.concerns);
+    assert_eq!(incident.done.items, ["Step 1: update_order(order)."]);
+    assert!(incident.not_done.items[1].contains("get_rates(order) failed 30 times"));
+    assert!(incident.tightened.unwrap().policy.is_some());
 }
 
 #[test]
-fn a_secret_is_taken_out_before_text_is_cut_short() {
-    for padding in (30..310).step_by(7) {
-        let text = format!("{} quixote@windmill.example", "x".repeat(padding));
-        let shown = everything(&saturated(&text).incident(Privacy::Redacted).unwrap());
-        assert!(!shown.contains("qui"), "{padding}: {shown}");
+fn the_default_report_is_the_same_whatever_the_values() {
+    let shown = |text: &str| {
+        let mut replayed = saturated_but_for_tools(text, "it");
+        replayed.run.info.offered_tools = vec!["delete_it".to_owned()];
+        let incident = replayed.incident(Privacy::default()).unwrap();
+        assert!(incident.concerns.len() >= 4, "{:#?}", incident.concerns);
+        everything(&incident)
+    };
+    assert_eq!(shown("quixote"), shown("panzers"));
+    assert!(shown("quixote").contains("send_email_it(note, path)"));
+}
+
+#[test]
+fn data_in_place_of_a_tool_name_or_a_key_is_hidden() {
+    let arguments = json!({
+        "to": {"quixote": 1}, "quixote@windmill.example": 1, "Don Quixote": 1, "/home/quixote": 1,
+        "quixote_10482": 1, "ghp_quixoteQuixoteQuixote": 1,
+    });
+    for tool in [
+        "Email Don Quixote",
+        "/home/quixote/run.sh",
+        "PASS=quixote",
+        "sk-quixote0123456789",
+    ] {
+        let steps = vec![call(tool, arguments.clone(), "Error: no"); 30];
+        let shown = everything(&run(steps).incident(Privacy::default()).unwrap());
+        assert!(
+            shown.contains("tool 1(to, …)") && !shown.contains("uixote"),
+            "{shown}"
+        );
     }
 }
 
 #[test]
-fn a_long_text_is_never_shown_up_to_where_reading_stopped() {
-    let text = format!("{}quixote@windmill.example", " ".repeat(63_995));
-    let steps = vec![call("fetch", json!({}), &format!("Error:{}", &text[6..])); 8];
-    let shown = everything(&run(steps).incident(Privacy::Redacted).unwrap());
-    assert!(
-        shown.contains("Error: [email]") && !shown.contains("quix"),
-        "{shown}"
-    );
+fn a_double_charge_with_no_loop_is_an_incident() {
+    let charge = |key: &str| {
+        let arguments = json!({"customer": "c", "idempotency_key": key});
+        call("create_charge", arguments, r#"{"id": "ch_quixote"}"#)
+    };
+    let replayed = run([charge("a"), charge("b"), reply("Done.")]);
+    let incident = replayed.incident(Privacy::default()).unwrap();
+    assert_eq!(incident.damage.effects.total(), 2);
+    assert!(!everything(&incident).contains("quixote"));
+}
+
+#[test]
+fn quoted_text_is_labelled_and_its_keys_are_masked_before_it_is_cut_short() {
+    for padding in (0..310).step_by(11) {
+        let text = format!("{} sk-quixote0123456789", "x".repeat(padding));
+        let incident = saturated(&text).incident(Privacy::Quoted).unwrap();
+        let shown = everything(&incident);
+        assert!(!shown.contains("sk-q"), "{padding}: {shown}");
+        assert!(padding > 0 || incident.redactions[0].1 > 10);
+    }
+    for privacy in [Privacy::Quoted, Privacy::Unredacted] {
+        let page = saturated("quixote")
+            .incident(privacy)
+            .unwrap()
+            .to_markdown();
+        assert!(
+            page.lines()
+                .nth(2)
+                .unwrap()
+                .starts_with("**Unsafe to share unread")
+        );
+        assert!(page.matches("quixote").count() > 20);
+    }
 }
 
 #[test]

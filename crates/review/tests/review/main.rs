@@ -5,7 +5,6 @@ mod design;
 mod docs;
 mod incident;
 mod monitor;
-mod redact;
 mod safety;
 
 use loopmeter_core::{Policy, Timestamp};

@@ -20,6 +20,8 @@ pub struct Diagnosis {
     pub review: Option<Review>,
     /// Its rates over time.
     pub monitor: Option<Monitor>,
+    /// Whether there is an incident report to write.
+    pub has_incident: bool,
 }
 
 impl Question for Diagnose {
@@ -30,9 +32,11 @@ impl Question for Diagnose {
             return Diagnosis::default();
         };
         let policy = &session.policy;
+        let review = Review::of(run, bill, replay, policy);
         Diagnosis {
+            has_incident: Incident::is_due(replay, &review),
             agents: Agents::of(run, bill, replay, policy),
-            review: Some(Review::of(run, bill, replay, policy)).filter(Review::is_notable),
+            review: Some(review).filter(Review::is_notable),
             monitor: Monitor::of(run, bill, replay, policy),
         }
     }
@@ -45,6 +49,8 @@ pub struct WriteIncident(pub Privacy);
 /// An incident report, ready to copy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WrittenIncident {
+    /// How much of the trace it holds.
+    pub privacy: Privacy,
     /// The report as Markdown.
     pub markdown: String,
     /// The report as JSON.
@@ -67,9 +73,10 @@ impl Question for WriteIncident {
         let report = Report::new(run, bill, replay);
         let incident = Incident::of(run, bill, replay, &session.policy, &report, self.0)?;
         Some(WrittenIncident {
+            privacy: incident.privacy,
             markdown: incident.to_markdown(),
             json: incident.to_json(),
-            privacy_note: incident.privacy_note(),
+            privacy_note: incident.privacy_note().to_owned(),
             damage: incident.damage.summary,
             escalate: incident.damage.escalate,
             tightened: match incident.tightened {

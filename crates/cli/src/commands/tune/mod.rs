@@ -14,6 +14,7 @@ use loopmeter_tune::{Grouping, Knob, Listing, Recommendation, Summary, Sweep, Tr
 use crate::{
     Exit,
     input::{self, Inputs},
+    output,
     settings::{PolicyArgs, PricingArgs},
     terminal::{Text, write_json},
 };
@@ -129,8 +130,7 @@ fn recommend(
             "{} exists and is not a policy, so it was left alone",
             path.display()
         );
-        fs::write(path, policy.to_json().trim_end().to_owned() + "\n")
-            .with_context(|| path.display().to_string())?;
+        output::replace(path, &(policy.to_json().trim_end().to_owned() + "\n"))?;
     }
     if args.json {
         write_json(out, &recommendation)?;
