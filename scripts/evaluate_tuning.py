@@ -48,8 +48,8 @@ class Score:
 
     def add(self, runs: list[Run], stops: list[int | None]) -> None:
         pairs = [(run, stop or len(run.spent)) for run, stop in zip(runs, stops, strict=True)]
-        cut = [stop < len(run.spent) for run, stop in pairs if run.success]
-        self.good_stopped.append(statistics.mean(cut))
+        stopped = [stop is not None for run, stop in zip(runs, stops, strict=True) if run.success]
+        self.good_stopped.append(statistics.mean(stopped))
         failed = [(run, stop) for run, stop in pairs if not run.success]
         self.saved += sum(run.spent[-1] - run.spent[stop - 1] for run, stop in failed)
         self.failed_spend += sum(run.spent[-1] for run, _ in failed)
@@ -98,7 +98,8 @@ def call(cli: str, runs: list[Run], *args: str) -> str:
 
 def tuned_stops(cli: str, seen: list[Run], unseen: list[Run]) -> list[int | None]:
     with tempfile.TemporaryDirectory() as folder:
-        policy = f"{folder}/policy.json"
+        policy = Path(folder, "policy.json")
+        policy.write_text("{}")  # stays in force where there are too few runs to tune on
         call(cli, seen, "tune", f"--max-good-stopped={LIMIT}", f"--out={policy}")
         reports = call(cli, unseen, "check", f"--policy={policy}", "--json")
     return [json.loads(line)["stop_step"] for line in reports.split("\n") if line]
@@ -106,7 +107,7 @@ def tuned_stops(cli: str, seen: list[Run], unseen: list[Run]) -> list[int | None
 
 def capped_stops(use: Callable[[Run], list[float]], seen: list[Run], unseen: list[Run]) -> list[int | None]:
     """Stops under one split-conformal cap on a whole run."""
-    needs = sorted(([0.0, *use(run)][-2] for run in seen if run.success), reverse=True)
+    needs = sorted((use(run)[-1] for run in seen if run.success), reverse=True)
     allowance = LIMIT * (len(needs) + 1)
     if allowance < 1:
         return [None] * len(unseen)

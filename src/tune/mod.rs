@@ -73,7 +73,7 @@ fn Results() -> impl IntoView {
     let whole = move || summaries.read().as_ref().map(|(whole, _)| whole.clone());
     view! {
         <section class="card verdict" aria-label="All runs">
-            <h2 id="tune-verdict" aria-live="polite">{move || whole().as_ref().map(sentence)}</h2>
+            <h2 id="tune-verdict" aria-live="polite">{move || whole().as_ref().map(Summary::verdict)}</h2>
             <dl class="stats">{move || whole().as_ref().map(stats)}</dl>
             {move || whole().map(|whole| notes([Vec::from_iter((whole.stopped > 0).then(|| format!("Stop reasons: {}.", whole.reasons()))), whole.caveats()].concat()))}
             <OfferPrice />
@@ -84,24 +84,6 @@ fn Results() -> impl IntoView {
         <Runs />
         <Compare groups=Signal::derive(move || summaries.get().map(|(_, groups)| groups).unwrap_or_default()) />
     }
-}
-
-fn sentence(summary: &Summary) -> String {
-    let (stopped, good) = (
-        count(summary.good_stopped.into()),
-        count(summary.good.into()),
-    );
-    if summary.unpriced == summary.runs {
-        let failed = summary.stopped - summary.good_stopped;
-        return format!(
-            "This policy stops {} and {stopped} of {good} good runs. Savings need a price.",
-            counted(failed as usize, "failed run")
-        );
-    }
-    format!(
-        "This policy saves {} of what failed runs spend, and stops {stopped} of {good} good runs.",
-        percent(summary.saved_share())
-    )
 }
 
 fn stats(summary: &Summary) -> [AnyView; 4] {
@@ -126,23 +108,33 @@ fn stats(summary: &Summary) -> [AnyView; 4] {
             percent(summary.loop_rate()),
             format!("{} wasted", dollars(summary.wasted_usd)),
         ),
-        stat(
-            "Saved on failed runs",
-            "saved",
-            dollars(summary.saved_usd),
-            format!(
-                "{} cut short",
-                counted(
-                    (summary.stopped - summary.good_stopped) as usize,
-                    "failed run"
-                )
-            ),
-        ),
+        if summary.unlabelled == summary.runs {
+            stat(
+                "Spent after a stop",
+                "",
+                dollars(summary.unlabelled_after_stop_usd),
+                format!("{} would stop", counted(summary.stopped as usize, "run")),
+            )
+        } else {
+            stat(
+                "Saved on failed runs",
+                "saved",
+                dollars(summary.saved_usd),
+                format!(
+                    "{} would stop",
+                    counted(summary.failed_stopped as usize, "failed run")
+                ),
+            )
+        },
         stat(
             "Cost a success",
             "",
             money(summary.guarded_cost_per_success),
-            format!("{} with no guard", money(summary.cost_per_success)),
+            summary
+                .cost_per_success
+                .map_or("no run is known to be good".to_owned(), |usd| {
+                    format!("{} with no guard", dollars(usd))
+                }),
         ),
     ]
 }

@@ -55,6 +55,10 @@ pub fn Recommendation() -> impl IntoView {
     }
 }
 
+fn of(part: u32, whole: u32) -> String {
+    format!("{} of {}", count(part.into()), count(whole.into()))
+}
+
 fn group_view(group: &Group) -> impl IntoView + use<> {
     let change = |name: &str, before: String, after: String| {
         vec![name.into(), Value::figure(before), Value::figure(after)]
@@ -69,18 +73,22 @@ fn group_view(group: &Group) -> impl IntoView + use<> {
             each.knob.show(each.to),
         )
     });
-    let results = [
-        result("Failed spend saved", |summary| {
+    let mut results = Vec::new();
+    if group.before.failed > 0 {
+        results.push(result("Failed spend saved", |summary| {
             percent(summary.saved_share())
-        }),
-        result("Good runs stopped", |summary| {
-            format!(
-                "{} of {}",
-                count(summary.good_stopped.into()),
-                count(summary.good.into())
-            )
-        }),
-    ];
+        }));
+    }
+    if group.before.good > 0 {
+        results.push(result("Good runs stopped", |summary| {
+            of(summary.good_stopped, summary.good)
+        }));
+    }
+    if group.before.unlabelled > 0 {
+        results.push(result("Runs with no outcome stopped", |summary| {
+            of(summary.unlabelled_stopped(), summary.unlabelled)
+        }));
+    }
     let changes = Table::new(
         &["On these runs", "Now", "Recommended"],
         results.into_iter().chain(settings).collect(),

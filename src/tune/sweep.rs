@@ -60,6 +60,12 @@ pub fn SweepCard() -> impl IntoView {
         app.tuning
             .update(|tuning| (tuning.knob, tuning.handle) = (knob, None));
     };
+    let good = move || {
+        sweep
+            .read()
+            .as_ref()
+            .map_or("good", |sweep| sweep.outcomes()[0])
+    };
     let is_moved = move || app.tuning.get().handle.is_some();
     let in_force = move || {
         let (knob, policy) = (knob.get(), app.policy.get());
@@ -129,19 +135,19 @@ pub fn SweepCard() -> impl IntoView {
                 <Figure name="trade-off" chart=chart(trade_off) on_pick=pick />
             </div>
             <div class="dial">
-                <p id="sweep-verdict" aria-live="polite">{move || chosen.get().map(|(knob, point)| if is_moved() { sentence(knob, point) } else { in_force() })}</p>
+                <p id="sweep-verdict" aria-live="polite">{move || chosen.get().map(|(knob, point)| if is_moved() { sentence(knob, point, good()) } else { in_force() })}</p>
                 <button hidden=move || !is_moved() on:click=move |_| apply()>"Use this value"</button>
             </div>
             <div hidden=move || !is_moved() || chosen.get().is_none_or(|(_, point)| point.good_stopped == 0)>
-                <h3>"Good runs that it would stop"</h3>
+                <h3>"The "{good}" runs that it would stop"</h3>
                 <ul class="run-links" id="good-stopped">{links}</ul>
             </div>
         </section>
     }
 }
 
-fn sentence(knob: Knob, point: Point) -> String {
-    let good = counted(point.good_stopped as usize, "good run");
+fn sentence(knob: Knob, point: Point, good: &str) -> String {
+    let good = counted(point.good_stopped as usize, &format!("{good} run"));
     format!(
         "{} at {} saves {} and stops {good}.",
         knob.label(),
@@ -156,6 +162,7 @@ fn values(sweep: &Sweep, value: fn(&Point) -> f64) -> Vec<f64> {
 
 fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
     let point = sweep.points.get(handle)?;
+    let [good, failed] = sweep.outcomes();
     let format = match sweep.knob.kind() {
         Kind::Count => Format::Count,
         Kind::Dollars => Format::Dollars,
@@ -165,7 +172,7 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
     };
     Some(Chart {
         title: format!(
-            "{} of failed spend saved, {} of good runs stopped",
+            "{} of {failed} spend saved, {} of {good} runs stopped",
             percent(point.saved_share),
             percent(point.good_stopped_share)
         ),
@@ -176,12 +183,12 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
             xs: values(sweep, |point| point.value),
             series: vec![
                 Series::line(
-                    "Failed spend saved",
+                    &format!("Saved on {failed} runs"),
                     Ink::Saved,
                     values(sweep, |point| point.saved_share),
                 ),
                 Series::line(
-                    "Good runs stopped",
+                    &format!("Stopped, of {good} runs"),
                     Ink::Waste,
                     values(sweep, |point| point.good_stopped_share),
                 ),
@@ -193,6 +200,7 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
 }
 
 fn trade_off(sweep: &Sweep, handle: usize) -> Option<Chart> {
+    let [good, _] = sweep.outcomes();
     let free = sweep
         .points
         .iter()
@@ -200,12 +208,15 @@ fn trade_off(sweep: &Sweep, handle: usize) -> Option<Chart> {
         .map(|point| point.saved_usd)
         .reduce(f64::max);
     Some(Chart {
-        title: free.map_or("Every value stops some good runs".to_owned(), |usd| {
-            format!("{} can be saved without stopping a good run", dollars(usd))
+        title: free.map_or(format!("Every value stops some {good} runs"), |usd| {
+            format!(
+                "{} can be saved without stopping a {good} run",
+                dollars(usd)
+            )
         }),
         note: "On these runs. Up and to the left is better.".to_owned(),
         plot: Plot::Lines(Lines {
-            x: Axis::new("Good runs stopped", Format::Percent),
+            x: Axis::new(&format!("Stopped, of {good} runs"), Format::Percent),
             y: Axis::new("Saved", Format::Dollars),
             xs: values(sweep, |point| point.good_stopped_share),
             series: vec![Series::area(

@@ -28,6 +28,11 @@ pub struct PolicyArgs {
 }
 
 impl PolicyArgs {
+    /// Whether a policy or a preset was named.
+    pub fn is_given(&self) -> bool {
+        self.policy.is_some() || self.preset.is_some()
+    }
+
     pub fn load(&self) -> Result<Policy> {
         if let Some(path) = &self.policy {
             return Policy::from_json(&read_text(path)?)

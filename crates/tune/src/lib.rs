@@ -29,6 +29,7 @@ mod sample;
 mod summary;
 mod sweep;
 mod trial;
+mod tuned;
 
 pub use budgets::Budget;
 pub use recommend::{Change, Group, Recommendation};

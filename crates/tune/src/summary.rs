@@ -3,10 +3,10 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use loopmeter_core::{Gauge, Policy};
-use loopmeter_cost::format::{count, dollars, percent};
+use loopmeter_cost::format::{count, counted, dollars, percent};
 use serde::{Deserialize, Serialize};
 
-use crate::Trial;
+use crate::{Stop, Trial};
 
 /// A way to divide runs into groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,12 +63,17 @@ impl Grouping {
 }
 
 /// Totals over some runs. Dollars leave out unpriced runs.
+///
+/// Good and failed mean that the outcome is stated. One that is presumed comes from the detector,
+/// and so cannot show how well the detector does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// All of them.
     pub runs: u32,
-    /// Those that are good, or presumed so.
+    /// Those that succeeded.
     pub good: u32,
+    /// Those that failed.
+    pub failed: u32,
     /// Those whose outcome nobody stated.
     pub unlabelled: u32,
     /// Those with no price.
@@ -77,11 +82,13 @@ pub struct Summary {
     pub estimated: u32,
     /// Those that hold a loop.
     pub looping: u32,
-    /// Those that the policy cuts short.
+    /// Those that the policy stops.
     pub stopped: u32,
     /// The good ones among those.
     pub good_stopped: u32,
-    /// How many runs each gauge cuts short, most first.
+    /// The failed ones among those.
+    pub failed_stopped: u32,
+    /// How many runs each gauge stops, most first.
     pub stop_reasons: Vec<(Gauge, u32)>,
     /// What they cost as recorded.
     pub cost_usd: f64,
@@ -91,9 +98,11 @@ pub struct Summary {
     pub wasted_usd: f64,
     /// What failed runs spent after their stops. Cutting a good run short is no saving.
     pub saved_usd: f64,
-    /// The cost of all priced runs, over the good ones among them.
+    /// What runs with no stated outcome spent after their stops.
+    pub unlabelled_after_stop_usd: f64,
+    /// The cost of all priced runs with an outcome, over the good ones among them.
     pub cost_per_success: Option<f64>,
-    /// The same had the policy been in force, when a good run cut short is no success.
+    /// The same had the policy been in force, when a good run that it stops is no success.
     pub guarded_cost_per_success: Option<f64>,
 }
 
@@ -106,44 +115,99 @@ impl Summary {
     /// Sums up runs under a policy.
     pub fn of<'a>(trials: impl IntoIterator<Item = &'a Trial>, policy: &Policy) -> Self {
         let mut sum = Self::default();
-        let mut reasons = Vec::new();
-        let (mut successes, mut guarded_successes, mut guarded_usd) = (0, 0, 0.0);
+        let mut stops = Vec::new();
+        let (mut successes, mut guarded_successes, mut labelled_usd, mut guarded_usd) =
+            (0, 0, 0.0, 0.0);
         for trial in trials {
-            let (is_good, stop) = (trial.is_good(), trial.stop(policy));
+            let stop = trial.stop(policy);
             let (cost, saved) = (
                 trial.cost_usd.unwrap_or(0.0),
                 stop.map_or(0.0, |stop| stop.saved_usd),
             );
             sum.runs += 1;
-            sum.good += u32::from(is_good);
-            sum.unlabelled += u32::from(trial.success.is_none());
             sum.unpriced += u32::from(trial.cost_usd.is_none());
             sum.estimated += u32::from(trial.is_estimated);
             sum.looping += u32::from(trial.looped);
             sum.cost_usd += cost;
             sum.wasted_usd += trial.wasted_usd;
+            stops.extend(stop);
+            let Some(is_good) = trial.success else {
+                sum.unlabelled += 1;
+                sum.unlabelled_after_stop_usd += saved;
+                continue;
+            };
+            labelled_usd += cost;
             guarded_usd += cost - saved;
-            if let Some(stop) = stop {
-                sum.stopped += 1;
-                sum.good_stopped += u32::from(is_good);
-                reasons.push(stop.gauge);
-            }
-            if !is_good {
+            if is_good {
+                sum.good += 1;
+                sum.good_stopped += u32::from(stop.is_some());
+                successes += u32::from(trial.cost_usd.is_some());
+                guarded_successes += u32::from(trial.cost_usd.is_some() && stop.is_none());
+            } else {
+                sum.failed += 1;
+                sum.failed_stopped += u32::from(stop.is_some());
                 sum.failed_usd += cost;
                 sum.saved_usd += saved;
-            } else if trial.cost_usd.is_some() {
-                successes += 1;
-                guarded_successes += u32::from(stop.is_none());
             }
         }
         let each = |usd: f64, successes: u32| (successes > 0).then(|| usd / f64::from(successes));
-        sum.cost_per_success = each(sum.cost_usd, successes);
+        sum.cost_per_success = each(labelled_usd, successes);
         sum.guarded_cost_per_success = each(guarded_usd, guarded_successes);
-        let stopped_by = |gauge| reasons.iter().filter(|&&reason| reason == gauge).count() as u32;
-        sum.stop_reasons = Gauge::ALL.map(|gauge| (gauge, stopped_by(gauge))).into();
-        sum.stop_reasons.retain(|&(_, runs)| runs > 0);
-        sum.stop_reasons.sort_by_key(|&(_, runs)| Reverse(runs));
+        sum.stopped = stops.len() as u32;
+        sum.stop_reasons = Self::stop_reasons(stops);
         sum
+    }
+
+    /// How many of these stops each gauge makes, most first.
+    pub(crate) fn stop_reasons(stops: impl IntoIterator<Item = Stop>) -> Vec<(Gauge, u32)> {
+        let mut counts = BTreeMap::new();
+        for stop in stops {
+            *counts.entry(stop.gauge).or_default() += 1;
+        }
+        let mut reasons = Vec::from_iter(counts);
+        reasons.sort_by_key(|&(_, runs)| Reverse(runs));
+        reasons
+    }
+
+    /// How many of the runs with no stated outcome the policy stops.
+    pub fn unlabelled_stopped(&self) -> u32 {
+        self.stopped - self.good_stopped - self.failed_stopped
+    }
+
+    /// What the policy would do to these runs, as far as that is known.
+    pub fn verdict(&self) -> String {
+        let of = |part: u32, whole: u32, noun| {
+            format!(
+                "{} of {}",
+                count(part.into()),
+                counted(whole as usize, noun)
+            )
+        };
+        let unlabelled = of(self.unlabelled_stopped(), self.unlabelled, "run");
+        if self.unlabelled == self.runs {
+            return format!(
+                "This policy would stop {unlabelled}. No outcomes are stated, so how many of those were good is not known."
+            );
+        }
+        let good = match self.good {
+            0 => "no run is known to be good".to_owned(),
+            good => format!("stops {}", of(self.good_stopped, good, "good run")),
+        };
+        let known = if self.failed == 0 || self.unpriced == self.runs {
+            format!(
+                "This policy stops {}, and {good}.",
+                counted(self.failed_stopped as usize, "failed run")
+            )
+        } else {
+            format!(
+                "This policy saves {} of what failed runs spend, and {good}.",
+                percent(self.saved_share())
+            )
+        };
+        match self.unlabelled {
+            0 => known,
+            _ => format!("{known} It also stops {unlabelled} with no stated outcome."),
+        }
     }
 
     /// The share of runs that hold a loop.
@@ -151,7 +215,7 @@ impl Summary {
         share(self.looping.into(), self.runs.into())
     }
 
-    /// The share of good runs that the policy cuts short.
+    /// The share of good runs that the policy stops.
     pub fn good_stopped_share(&self) -> f64 {
         share(self.good_stopped.into(), self.good.into())
     }
@@ -175,29 +239,46 @@ impl Summary {
             Some(usd) => dollars(usd),
             None => "no successes".to_owned(),
         };
+        let if_known = |figure: String| {
+            if self.unlabelled == self.runs {
+                "not known".to_owned()
+            } else {
+                figure
+            }
+        };
         vec![
             ("Runs", count(self.runs.into())),
-            ("Good runs", of(self.good, self.runs)),
+            (
+                "Good runs",
+                if_known(of(self.good, self.runs - self.unlabelled)),
+            ),
             ("Runs with a loop", of(self.looping, self.runs)),
             ("Cost", money(Some(self.cost_usd))),
             ("Wasted on repeats", money(Some(self.wasted_usd))),
-            ("Cost per successful run", money(self.cost_per_success)),
+            (
+                "Cost per successful run",
+                if_known(money(self.cost_per_success)),
+            ),
             (
                 "The same with the guard",
-                money(self.guarded_cost_per_success),
+                if_known(money(self.guarded_cost_per_success)),
             ),
-            ("Good runs stopped", of(self.good_stopped, self.good)),
+            ("Runs stopped", of(self.stopped, self.runs)),
+            (
+                "Good runs stopped",
+                if_known(of(self.good_stopped, self.good)),
+            ),
             (
                 "Failed runs stopped",
-                of(self.stopped - self.good_stopped, self.runs - self.good),
+                if_known(of(self.failed_stopped, self.failed)),
             ),
             (
                 "Saved on failed runs",
-                format!(
+                if_known(format!(
                     "{} ({})",
                     money(Some(self.saved_usd)),
                     percent(self.saved_share())
-                ),
+                )),
             ),
         ]
     }
@@ -224,7 +305,7 @@ impl Summary {
         let some =
             |runs: u32| format!("{} of {} runs", count(runs.into()), count(self.runs.into()));
         let unlabelled = (self.unlabelled > 0).then(|| {
-            format!("No outcome is stated for {}. Such a run counts as good, unless it holds a loop that the default policy stops.", some(self.unlabelled))
+            format!("No outcome is stated for {}. Sweeps and calibration presume such a run good, unless the default policy stops it for a loop, so they cannot show whether that stop is right. Mark outcomes, or add a `success` key, to find out.", some(self.unlabelled))
         });
         let unpriced = (self.unpriced > 0).then(|| {
             format!(

@@ -4,7 +4,7 @@ use loopmeter_core::{Gauge, Policy, Rules, Unit};
 use loopmeter_cost::{csv, format, parse::Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Trial, budgets::sorted, summary::share};
+use crate::{Outcome, Trial, budgets::sorted, summary::share};
 
 const SENSITIVITIES: (f64, f64) = (0.25, 8.0);
 
@@ -120,7 +120,7 @@ fn span(gauge: Gauge, trials: &[Trial]) -> (f64, f64) {
     let needs = sorted(
         trials
             .iter()
-            .map(|trial| trial.need(gauge))
+            .map(|trial| trial.peak(gauge))
             .filter(|&need| need > 0.0)
             .collect(),
     );
@@ -155,11 +155,11 @@ fn root(number: f64, degree: usize) -> f64 {
 pub struct Point {
     /// The knob's value.
     pub value: f64,
-    /// Good runs cut short.
+    /// Good runs stopped.
     pub good_stopped: u32,
     /// Their share of all good runs.
     pub good_stopped_share: f64,
-    /// Failed runs cut short.
+    /// Failed runs stopped.
     pub failed_stopped: u32,
     /// What those spent after their stops.
     pub saved_usd: f64,
@@ -174,6 +174,8 @@ pub struct Sweep {
     pub knob: Knob,
     /// One for each value, rising.
     pub points: Vec<Point>,
+    /// Whether some outcomes are only presumed, as [`Outcome`] says.
+    pub has_presumed: bool,
 }
 
 impl Sweep {
@@ -215,10 +217,25 @@ impl Sweep {
             point.good_stopped_share = share(point.good_stopped.into(), good);
             point.saved_share = share(point.saved_usd, failed_usd);
         }
-        Self { knob, points }
+        let has_presumed = trials.iter().any(|trial| trial.success.is_none());
+        Self {
+            knob,
+            points,
+            has_presumed,
+        }
     }
 
-    /// The indices of the good runs that this value cuts short.
+    /// What to call its good runs and its failed ones.
+    pub fn outcomes(&self) -> [&'static str; 2] {
+        let outcomes = if self.has_presumed {
+            [Outcome::PresumedGood, Outcome::PresumedFailed]
+        } else {
+            [Outcome::Good, Outcome::Failed]
+        };
+        outcomes.map(Outcome::label)
+    }
+
+    /// The indices of the good runs that this value stops.
     pub fn good_runs_stopped(
         trials: &[Trial],
         policy: &Policy,

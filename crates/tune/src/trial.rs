@@ -36,7 +36,8 @@ impl Outcome {
     }
 }
 
-/// Where a guard cuts a run short. A stop after the last step cuts nothing, and is not one.
+/// Where a guard stops a run. One at the last step saves nothing, but live it still ends the task
+/// with an alert, so it counts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stop {
     /// The last step taken, from 1.
@@ -88,7 +89,7 @@ pub struct Listing {
     pub wasted_usd: f64,
     /// Whether it holds a loop.
     pub looped: bool,
-    /// Where the policy cuts it short.
+    /// Where the policy stops it.
     pub stop: Option<Stop>,
 }
 
@@ -146,7 +147,7 @@ impl Trial {
         }
     }
 
-    /// Where this policy cuts it short.
+    /// Where this policy stops it.
     pub fn stop(&self, policy: &Policy) -> Option<Stop> {
         self.stop_from(0, &self.rules(policy))
     }
@@ -173,27 +174,24 @@ impl Trial {
         policy.rules(self.task_type.as_deref(), self.model.as_deref())
     }
 
-    /// The readings at which a stop would cut the run short.
-    pub(crate) fn before_end(&self) -> &[Readings] {
-        self.readings
-            .split_last()
-            .map_or(&[], |(_, earlier)| earlier)
-    }
-
-    /// The highest reading that a limit must exceed to let the run finish.
-    pub(crate) fn need(&self, gauge: Gauge) -> f64 {
-        highest(self.before_end(), gauge)
-    }
-
-    /// The highest reading of all.
+    /// The highest reading, which a limit must exceed to let the run finish.
     pub(crate) fn peak(&self, gauge: Gauge) -> f64 {
-        highest(&self.readings, gauge)
+        let readings = self.readings.iter();
+        readings.map(|readings| readings[gauge]).fold(0.0, f64::max)
+    }
+
+    /// The most evidence of a loop that these rules see in it.
+    pub(crate) fn peak_risk(&self, rules: &Rules) -> f64 {
+        let readings = self.readings.iter();
+        readings
+            .map(|readings| rules.risk(readings))
+            .fold(0.0, f64::max)
     }
 
     /// The first stop, given that there is none in the first `skipped` steps.
     pub(crate) fn stop_from(&self, skipped: usize, rules: &Rules) -> Option<Stop> {
         let mut steps = self
-            .before_end()
+            .readings
             .iter()
             .zip(&self.later_usd)
             .enumerate()
@@ -206,13 +204,6 @@ impl Trial {
             })
         })
     }
-}
-
-fn highest(readings: &[Readings], gauge: Gauge) -> f64 {
-    readings
-        .iter()
-        .map(|readings| readings[gauge])
-        .fold(0.0, f64::max)
 }
 
 impl Listing {

@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use serde_json::json;
+use ::loopmeter::{Action, Guard, Options, Policy};
+use serde_json::{Value, json};
 
-use crate::loopmeter;
+use crate::{Outcome, loopmeter};
 
 /// A made-up word, different for each number.
 fn word(number: usize) -> String {
@@ -59,7 +60,7 @@ fn a_tuned_policy_stops_the_long_failure_and_lets_good_runs_finish() {
         .iter()
         .map(|report| report["stop_step"].as_u64())
         .collect();
-    assert_eq!(stops, [None, Some(21), None]);
+    assert_eq!(stops, [None, Some(22), None]);
 }
 
 #[test]
@@ -71,6 +72,103 @@ fn too_few_runs_promise_nothing() {
         "{}",
         outcome.stdout
     );
+}
+
+#[test]
+fn tune_check_and_the_live_guard_stop_the_same_runs_of_one_step() {
+    let step = |tokens: u64| json!({"output": "Done.", "usage": {"input": tokens, "output": 10}});
+    let steps: Vec<_> = (1..=60).map(|run| step(run * 100)).collect();
+    let runs: String = (steps.iter())
+        .map(|step| json!({"success": true, "steps": [step]}).to_string() + "\n")
+        .collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let path = file.path().to_str().unwrap();
+    let tuned = loopmeter(&["tune", "--json", "--out", path], &runs).json_lines();
+    assert_eq!(tuned[0]["groups"][0]["after"]["good_stopped"], 2);
+
+    let reports = loopmeter(&["check", "--json", "--policy", path], &runs).json_lines();
+    assert_eq!(
+        reports
+            .iter()
+            .filter(|report| report["stop_step"] == 1)
+            .count(),
+        2
+    );
+
+    let policy = Policy::from_json(&fs::read_to_string(path).unwrap()).unwrap();
+    let is_stopped = |step: &&Value| {
+        let guard = Guard::new(policy.clone(), Options::default()).unwrap();
+        let step = serde_json::from_value((*step).clone()).unwrap();
+        guard.after_step(step).action == Action::Stop
+    };
+    assert_eq!(steps.iter().filter(is_stopped).count(), 2);
+}
+
+const HAND_WRITTEN: &str =
+    r#"{"limits": {"cost_usd": 7}, "tools": {"pay": {"irreversible": true}}}"#;
+
+/// Tunes into a hand-written policy, and returns the exit status and what the file then holds.
+fn tune_into_a_policy(options: &[&str]) -> (i32, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, HAND_WRITTEN).unwrap();
+    let command = ["tune", "--out", file.path().to_str().unwrap()];
+    let outcome = loopmeter(&[&command, options].concat(), &history());
+    (outcome.status, fs::read_to_string(&file).unwrap())
+}
+
+#[test]
+fn a_policy_is_left_alone_unless_tuning_succeeds() {
+    for (options, status) in [
+        (["--max-good-stopped", "1%"], 1),
+        (["-", "missing.jsonl"], 2),
+    ] {
+        assert_eq!(
+            tune_into_a_policy(&options),
+            (status, HAND_WRITTEN.to_owned())
+        );
+    }
+}
+
+#[test]
+fn a_policy_keeps_what_tuning_does_not_set() {
+    for (options, preset) in [(&[][..], "default"), (&["--preset", "coding"], "coding")] {
+        let (status, text) = tune_into_a_policy(options);
+        let policy: Value = serde_json::from_str(&text).unwrap();
+        assert!(status == 0 && policy["preset"] == preset, "{text}");
+        assert!(
+            policy["limits"]["cost_usd"] == 7.0 && policy["tools"]["pay"]["irreversible"] == true
+        );
+        assert!(policy["task_types"]["manuals"]["limits"]["tokens"].is_number());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_loses_nothing_and_one_that_succeeds_keeps_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let (policy, link) = (
+        folder.path().join("policy.json"),
+        folder.path().join("link.json"),
+    );
+    fs::write(&policy, HAND_WRITTEN).unwrap();
+    fs::set_permissions(&policy, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&policy, &link).unwrap();
+    let tune = |most_blocks: &str| {
+        let script = r#"trap '' XFSZ; ulimit -f "$1"; exec "$0" tune --out link.json"#;
+        let mut shell = assert_cmd::Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_loopmeter"), most_blocks]);
+        Outcome::of(shell.current_dir(&folder).write_stdin(history())).status
+    };
+    assert_eq!(tune("0"), 2);
+    assert_eq!(fs::read_to_string(&policy).unwrap(), HAND_WRITTEN);
+    assert_eq!(tune("100"), 0);
+    assert!(link.is_symlink() && fs::read_to_string(&policy).unwrap().contains("tokens"));
+    assert_eq!(
+        policy.metadata().unwrap().permissions().mode() & 0o777,
+        0o640
+    );
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
 #[test]

@@ -6,10 +6,10 @@ use proptest::test_runner::TestRunner;
 
 use crate::{seeded, trial};
 
-/// Good runs that need 1, 2, 3... times `tokens` to reach their last step.
+/// Good runs of one step, which use 1, 2, 3... times `tokens`.
 fn ladder(runs: u64, tokens: u64, task_type: Option<&str>) -> Vec<Trial> {
     let rung = |rung| {
-        let mut trial = trial("..", rung * tokens, Some(true));
+        let mut trial = trial(".", rung * tokens, Some(true));
         trial.task_type = task_type.map(str::to_owned);
         trial
     };
@@ -31,7 +31,7 @@ fn nineteen_good_runs_are_the_fewest_that_promise_five_percent() {
             .promise
             .contains("takes 19, and these have 18")
     );
-    assert_eq!(few.policy, Policy::default().pinned());
+    assert_eq!(few.policy, Policy::default());
     let enough = Recommendation::new(&ladder(19, 10, None), &Policy::default(), 0.05);
     assert_eq!(token_cap(&enough, None), Some(191.0));
 }
@@ -63,13 +63,56 @@ fn each_task_type_has_its_own_limits_and_small_ones_share() {
 }
 
 #[test]
-fn a_limit_that_stops_too_many_good_runs_is_loosened() {
+fn a_presets_budget_that_stops_too_many_good_runs_is_raised() {
     let trials = vec![trial(&".".repeat(20), 1, Some(true)); 40];
     let group = &Recommendation::new(&trials, &Preset::Support.into(), 0.05).groups[0];
     assert_eq!(
         (group.before.good_stopped, group.after.good_stopped),
         (40, 0)
     );
+}
+
+#[test]
+fn the_users_own_budget_is_never_raised() {
+    let trials = vec![trial(&".".repeat(20), 1, Some(true)); 40];
+    let own = Policy::from_json(r#"{"limits": {"steps": 10}}"#).unwrap();
+    let Recommendation { policy, groups, .. } = Recommendation::new(&trials, &own, 0.05);
+    assert!(policy == own && !groups[0].calibrated);
+    assert!(
+        groups[0]
+            .promise
+            .contains("`steps`, where good runs reach 20")
+    );
+}
+
+#[test]
+fn every_setting_but_the_token_cap_and_the_sensitivity_is_kept() {
+    let policy = |tuned: &str, tuned_limit: &str| {
+        Policy::from_json(&format!(
+            r#"{{{tuned} "limits": {{{tuned_limit} "cost_usd": 5, "repeats": 3, "consecutive_errors": 9}},
+            "models": {{"other": {{"sensitivity": 0.5}}}}, "task_types": {{"a": {{"limits": {{"steps": 7}}}}}},
+            "tools": {{"pay": {{"irreversible": true}}}}}}"#
+        ))
+        .unwrap()
+    };
+    let trials = [ladder(10, 1, Some("a")), ladder(9, 10, None)].concat();
+    assert_eq!(
+        Recommendation::new(&trials, &policy("", ""), 0.05).policy,
+        policy(r#""sensitivity": 1,"#, r#""tokens": 91,"#)
+    );
+}
+
+#[test]
+fn runs_that_record_no_tokens_get_no_token_cap() {
+    let recommendation = Recommendation::new(&ladder(30, 0, None), &Policy::default(), 0.05);
+    assert_eq!(token_cap(&recommendation, None), None);
+}
+
+#[test]
+fn runs_with_no_outcome_promise_nothing_about_good_ones() {
+    let trials = vec![trial("..", 10, None); 30];
+    let promise = &Recommendation::new(&trials, &Policy::default(), 0.05).groups[0].promise;
+    assert!(promise.ends_with("How many good runs it stops is not known."));
 }
 
 #[test]
@@ -143,7 +186,27 @@ proptest! {
         let reread = Policy::from_json(&recommendation.policy.to_json()).unwrap();
         for group in recommendation.groups.iter().filter(|group| group.calibrated) {
             prop_assert_eq!(&Summary::of(&trials, &reread), &group.after);
-            prop_assert!(f64::from(group.after.good_stopped) <= limit * f64::from(group.after.good + 1));
+            prop_assert!(f64::from(group.after.good_stopped) <= limit * (trials.iter().filter(|trial| trial.outcome().is_good()).count() + 1) as f64);
+        }
+    }
+
+    #[test]
+    fn a_recommendation_does_not_depend_on_the_one_before(
+        runs in prop::collection::vec(("[.]{1,14}x{0,7}", 1..5000u64, prop::bool::weighted(0.8), 0..3usize), 25..60),
+        limits in (0.05..0.5, 0.05..0.5),
+        preset in prop::sample::select(&Preset::ALL[..]),
+    ) {
+        let typed = |(pattern, tokens, good, kind): &(String, u64, bool, usize)| {
+            let mut trial = trial(pattern, *tokens, Some(*good));
+            trial.task_type = Some(["a", "a", "b"][*kind].to_owned());
+            trial
+        };
+        let trials: Vec<Trial> = runs.iter().map(typed).collect();
+        let earlier = Recommendation::new(&trials, &preset.into(), limits.0).policy;
+        let [direct, later] = [preset.into(), earlier].map(|base| Recommendation::new(&trials, &base, limits.1));
+        for group in direct.groups.iter().filter(|group| group.calibrated) {
+            let task_type = group.task_type.as_deref();
+            prop_assert_eq!(direct.policy.rules(task_type, None), later.policy.rules(task_type, None));
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{replay, run, trial};
 #[test]
 fn a_group_is_summed_up() {
     let trials = [
-        trial("...", 1000, Some(true)),
+        trial("..", 1000, Some(true)),
         trial("....", 1000, Some(true)),
         trial("..xxxxxxxx", 1000, Some(false)),
     ];
@@ -19,7 +19,7 @@ fn a_group_is_summed_up() {
     assert_eq!((summary.saved_usd, summary.saved_share()), (7.0, 0.7));
     assert_eq!(
         (summary.cost_per_success, summary.guarded_cost_per_success),
-        (Some(8.5), Some(9.0))
+        (Some(8.0), Some(8.0))
     );
 }
 
@@ -30,7 +30,22 @@ fn an_unlabelled_run_is_presumed_good_unless_it_is_stuck_and_can_be_corrected() 
         trials.each_ref().map(|trial| trial.outcome()),
         [Outcome::PresumedGood, Outcome::PresumedFailed]
     );
-    assert!(Summary::of(&trials, &Policy::default()).caveats()[0].contains("2 of 2 runs"));
+    let summary = Summary::of(&trials, &Policy::default());
+    assert!(summary.caveats()[0].contains("2 of 2 runs"));
+    assert_eq!(
+        (summary.good, summary.failed, summary.saved_usd),
+        (0, 0, 0.0)
+    );
+    assert!(
+        summary
+            .verdict()
+            .starts_with("This policy would stop 1 of 2 runs. No outcomes")
+    );
+    assert!(
+        summary
+            .figures()
+            .contains(&("Good runs stopped", "not known".to_owned()))
+    );
     trials[1].success = Some(true);
     assert_eq!(Summary::of(&trials, &Policy::default()).good_stopped, 1);
 }

@@ -14,12 +14,12 @@ fn a_step_cap_trades_savings_for_good_runs() {
     let (policy, knob) = (Policy::default(), Knob::Limit(Gauge::Steps));
     assert_eq!(
         knob.values(&trials, 50),
-        [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]
+        [3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]
     );
-    let sweep = Sweep::new(&trials, &policy, knob, &[5.0, 2.0, 3.0]);
-    let table = "steps,good_stopped,good_stopped_percent,failed_stopped,saved_usd,saved_percent\r\n2,2,100,1,6,75\r\n3,1,50,1,5,62.5\r\n5,0,0,1,3,37.5\r\n";
+    let sweep = Sweep::new(&trials, &policy, knob, &[6.0, 3.0, 4.0]);
+    let table = "steps,good_stopped,good_stopped_percent,failed_stopped,saved_usd,saved_percent\r\n3,2,100,1,5,62.5\r\n4,1,50,1,4,50\r\n6,0,0,1,2,25\r\n";
     assert_eq!(sweep.to_csv(), table);
-    assert_eq!(Sweep::good_runs_stopped(&trials, &policy, knob, 3.0), [1]);
+    assert_eq!(Sweep::good_runs_stopped(&trials, &policy, knob, 4.0), [1]);
 }
 
 #[test]
@@ -51,7 +51,7 @@ proptest! {
                 let (_, replay) = replay(run, &knob.applied(&Policy::default(), point.value));
                 let cut = replay.stop().map_or(0, |stop| run.steps.len() as u32 - stop.step);
                 match run.info.success {
-                    Some(true) => good_stopped += u32::from(cut > 0),
+                    Some(true) => good_stopped += u32::from(replay.stop().is_some()),
                     _ => saved_usd += f64::from(cut),
                 }
             }

@@ -1,8 +1,9 @@
 //! `loopmeter tune`.
 
 mod print;
+mod start;
 
-use std::{fs, io::Write, path::PathBuf};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -16,7 +17,7 @@ use crate::{
     input::{self, Inputs},
     output,
     settings::{PolicyArgs, PricingArgs},
-    terminal::{Text, write_json},
+    terminal::{Text, warn, write_json},
 };
 
 const POINTS_TO_READ: usize = 20;
@@ -25,7 +26,7 @@ const POINTS_TO_PLOT: usize = 50;
 #[derive(clap::Args)]
 #[command(
     group(clap::ArgGroup::new("view").conflicts_with_all(["out", "max_good_stopped"])),
-    after_help = "A run's outcome comes from its `success` key, and its class of work from `task_type`. --policy or --preset gives the policy to start from.\n\nExit status: 0 on success, 1 when there are too few good runs to calibrate anything, 2 when any input could not be read."
+    after_help = "A run's outcome comes from its `success` key, and its class of work from `task_type`. --policy or --preset gives the policy to start from.\n\nExit status: 0 on success, 1 when nothing could be calibrated, as with too few good runs, 2 when any input could not be read. --out is written only on success."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -33,7 +34,7 @@ pub struct Args {
     /// The share of good runs that the policy may stop
     #[arg(long, value_name = "SHARE", default_value = "5%", allow_negative_numbers = true, value_parser = parse::share)]
     max_good_stopped: f64,
-    /// Write the recommended policy to this file
+    /// Write the recommended policy to this file, keeping its other settings if it holds one already
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// In place of a recommendation, try many values of one setting
@@ -72,7 +73,8 @@ fn groupings() -> impl TypedValueParser<Value = Grouping> {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
-    let (policy, catalog) = (args.policy.load()?, args.pricing.catalog.load()?);
+    let policy = start::policy(&args.policy, args.out.as_deref())?;
+    let catalog = args.pricing.catalog.load()?;
     let pricing = args.pricing.with(&catalog)?;
     let traces = args.inputs.read(Keep::Fingerprints)?;
     let exit = input::complain_of(&traces.problems);
@@ -102,7 +104,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
             print::comparison(out, &groups)?;
         }
     } else {
-        return Ok(exit.max(recommend(&args, &trials, &policy, out)?));
+        return recommend(&args, &trials, &policy, exit, out);
     }
     if !(args.json || args.csv) {
         print::caveats(out, &Summary::of(&trials, &policy).caveats())?;
@@ -114,23 +116,27 @@ fn recommend(
     args: &Args,
     trials: &[Trial],
     base: &Policy,
+    read: Exit,
     out: &mut dyn Write,
 ) -> anyhow::Result<Exit> {
     let recommendation = Recommendation::new(trials, base, args.max_good_stopped);
     let policy = &recommendation.policy;
     let any_calibrated = recommendation.groups.iter().any(|group| group.calibrated);
-    if let Some(path) = &args.out {
-        // A mistyped command must not replace a trace.
-        let holds_other_data = path.is_file()
-            && fs::read_to_string(path).map_or(true, |text| {
-                !text.trim().is_empty() && Policy::from_json(&text).is_err()
-            });
-        ensure!(
-            !holds_other_data,
-            "{} exists and is not a policy, so it was left alone",
-            path.display()
-        );
-        output::replace(path, &(policy.to_json().trim_end().to_owned() + "\n"))?;
+    let exit = read.max(if any_calibrated {
+        Exit::Clean
+    } else {
+        Exit::Found
+    });
+    match &args.out {
+        Some(path) if exit == Exit::Clean => output::replace(path, &policy.to_json())?,
+        Some(path) => {
+            let cause = match exit {
+                Exit::Failed => "some input could not be read",
+                _ => "nothing could be calibrated",
+            };
+            warn(&format!("{} was not written: {cause}", path.display()));
+        }
+        None => {}
     }
     if args.json {
         write_json(out, &recommendation)?;
@@ -140,20 +146,14 @@ fn recommend(
     } else {
         print::recommendation(out, &recommendation)?;
         match &args.out {
+            _ if exit != Exit::Clean => {}
             Some(path) => writeln!(
                 out,
                 "Wrote {}. Give it to `loopmeter check --policy`.",
                 Text(&path.to_string_lossy())
             )?,
-            None if any_calibrated => {
-                writeln!(out, "Add `--out policy.json` to save this policy.")?
-            }
-            None => {}
+            None => writeln!(out, "Add `--out policy.json` to save this policy.")?,
         }
     }
-    Ok(if any_calibrated {
-        Exit::Clean
-    } else {
-        Exit::Found
-    })
+    Ok(exit)
 }

@@ -118,11 +118,12 @@ pub fn sweep(out: &mut dyn Write, sweep: &Sweep) -> io::Result<()> {
             ),
         ]
     };
+    let [good, failed] = sweep.outcomes();
     let header = [
         sweep.knob.label(),
-        "Good runs stopped",
-        "Failed runs stopped",
-        "Saved on failed runs",
+        &format!("Stopped, {good}"),
+        &format!("Stopped, {failed}"),
+        &format!("Saved on {failed} runs"),
     ];
     table::write(out, &header, sweep.points.iter().map(row))
 }
