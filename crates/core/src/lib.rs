@@ -3,6 +3,7 @@
 //! A [`Step`] is reduced once to a [`Fingerprint`]. A [`Guard`] takes fingerprints in order and
 //! answers each with a [`Decision`], as its [`Policy`] says. Each loop becomes one [`Finding`].
 
+mod billing;
 mod code;
 mod detect;
 mod finding;
@@ -16,6 +17,7 @@ mod text;
 mod time;
 mod usage;
 
+pub use billing::{Billing, InnerCall, Item};
 pub use code::{Code, Reference};
 
 pub use finding::{Evidence, Finding, Level};

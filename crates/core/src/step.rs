@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, Usage};
+use crate::{Billing, Timestamp, Usage};
 
 /// One model call with its tool calls and their results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,14 +28,24 @@ pub struct Step {
     pub output: String,
     /// The tools that the model called.
     pub calls: Vec<ToolCall>,
-    /// The tokens that the provider reported.
+    /// The tokens that the provider reported, those of any calls inside this one included.
     pub usage: Option<Usage>,
+    /// Whatever else sets the call's price; `None` for an ordinary request.
+    pub billing: Option<Box<Billing>>,
     /// The caller's hash of the world's state after this step.
     pub state: Option<String>,
     /// The caller's name for a milestone reached. One not seen before counts as progress.
     pub progress: Option<String>,
     /// The caller's distance to the goal. A new low counts as progress.
     pub distance: Option<f64>,
+}
+
+impl Step {
+    /// The tokens of the call that made the reply, without those of calls inside it.
+    pub fn own_usage(&self) -> Option<Usage> {
+        let usage = self.usage?;
+        Some((self.billing.as_ref()).map_or(usage, |billing| billing.own_usage(usage)))
+    }
 }
 
 /// A tool call and what came back.

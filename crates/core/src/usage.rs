@@ -29,6 +29,21 @@ impl Usage {
             .unwrap_or(0)
             .saturating_add(self.output.unwrap_or(0))
     }
+
+    /// What is left without a part of it, or what was used since an earlier reading of a running total.
+    pub fn less(self, part: Self) -> Self {
+        let less = |whole: Option<u64>, part: Option<u64>| {
+            whole.map(|whole| whole.saturating_sub(part.unwrap_or(0)))
+        };
+        Self {
+            input: less(self.input, part.input),
+            cache_read: less(self.cache_read, part.cache_read),
+            cache_write: less(self.cache_write, part.cache_write),
+            cache_write_1h: less(self.cache_write_1h, part.cache_write_1h),
+            output: less(self.output, part.output),
+            web_searches: less(self.web_searches, part.web_searches),
+        }
+    }
 }
 
 impl AddAssign for Usage {

@@ -39,6 +39,7 @@ mod spans;
 mod transcript;
 
 pub use catalog::{FORMATS, Format};
+pub use dialect::read_usage;
 pub use importer::Importer;
 pub use problem::{Loss, Problem};
 pub use reading::Reading;

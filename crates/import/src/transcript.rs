@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use loopmeter_core::{Message, Speaker, Step, ToolCall};
+use loopmeter_core::{Billing, Message, Speaker, Step, ToolCall};
 
 use crate::dialect::{Answer, Role, Tools, Turn};
 use crate::output::{Output, Run};
@@ -156,6 +156,9 @@ impl Transcript {
             .is_some_and(|new| step.usage.is_none_or(|old| new.output >= old.output))
         {
             step.usage = turn.usage;
+            step.billing = Billing::merged(turn.billing, step.billing.take());
+        } else {
+            step.billing = Billing::merged(step.billing.take(), turn.billing);
         }
         let earlier = step.calls.len();
         for call in turn.calls {

@@ -64,7 +64,7 @@ impl Fingerprint {
             .zip(&calls)
             .filter(|(_, print)| print.is_talk());
         let speech = Speech::of(notes.map(|(call, _)| &*call.arguments).chain([&**reply]));
-        let usage = step.usage.unwrap_or_default();
+        let usage = step.own_usage().unwrap_or_default();
         let heard = Heard::of(&step.messages);
         let hash_text = |text: &String| hash(text.as_bytes());
         Self {

@@ -1,9 +1,9 @@
 //! One message, as OpenAI, Anthropic, Gemini, LangChain or a tracing convention spells it.
 
-use loopmeter_core::Speaker;
+use loopmeter_core::{Billing, Speaker};
 
 use super::ui_message::is_ui_message;
-use super::{Answer, Call, Role, Turn, plain_text, usage};
+use super::{Answer, Call, ReportedUsage, Role, Turn, plain_text};
 use crate::json::Json;
 use crate::transcript::append;
 
@@ -160,13 +160,10 @@ impl Turn {
                     .get("model|response_metadata.model_name|response_metadata.model")
                     .string(),
                 time: fields.get("timestamp|created_at|time").time(),
-                usage: usage(fields.get(
-                    "usage|usage_metadata|response_metadata.token_usage|response_metadata.usage",
-                )),
                 reasoning: plain_text(fields.get(
                     "reasoning_content|reasoning|thinking|additional_kwargs.reasoning_content",
                 )),
-                ..Self::default()
+                ..ReportedUsage::of_response(fields).into()
             };
         turn.add_content(content.or(fields.get("refusal")));
         let listed = [
@@ -227,5 +224,6 @@ impl Turn {
         self.model = self.model.take().or(other.model);
         self.time = self.time.or(other.time);
         self.usage = self.usage.or(other.usage);
+        self.billing = Billing::merged(self.billing.take(), other.billing);
     }
 }

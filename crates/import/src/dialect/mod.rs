@@ -8,7 +8,7 @@ mod payload;
 mod ui_message;
 mod usage;
 
-use loopmeter_core::{Speaker, Usage};
+use loopmeter_core::{Billing, Speaker, Usage};
 
 use crate::json::Time;
 
@@ -18,7 +18,7 @@ pub use message::{dialect_of, is_message};
 pub use part::plain_text;
 pub use payload::{MESSAGES, Tools, history, is_response, reply, response_id};
 pub use ui_message::turns;
-pub use usage::{difference, sum, usage};
+pub use usage::{ReportedUsage, estimate, read_usage, seller, sum, term, usage};
 
 /// Who wrote a [`Turn`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,10 +41,21 @@ pub struct Turn {
     pub model: Option<String>,
     pub time: Time,
     pub usage: Option<Usage>,
+    pub billing: Option<Box<Billing>>,
     pub text: String,
     pub reasoning: String,
     pub calls: Vec<Call>,
     pub answers: Vec<Answer>,
+}
+
+impl From<ReportedUsage> for Turn {
+    fn from(ReportedUsage { usage, billing }: ReportedUsage) -> Self {
+        Self {
+            usage,
+            billing,
+            ..Self::default()
+        }
+    }
 }
 
 /// A request to run a tool.

@@ -1,9 +1,9 @@
 //! Whole requests and responses.
 
-use loopmeter_core::{Speaker, Usage};
+use loopmeter_core::Speaker;
 
 use super::part::is_part;
-use super::{Role, Turn, is_message, plain_text, usage};
+use super::{ReportedUsage, Role, Turn, is_message, plain_text};
 use crate::json::Json;
 use crate::transcript::append;
 
@@ -106,15 +106,8 @@ pub fn reply(json: Json) -> Turn {
         .get("created|created_at|create_time")
         .time()
         .or(turn.time);
-    turn.usage = turn.usage.or_else(|| {
-        usage(json.get("usage|usage_metadata|llm_output.token_usage|llm_output.usage"))
-    });
-    let searches = body
-        .items()
-        .filter(|item| item.get("type").is("web_search_call"))
-        .count();
-    if let Some(Usage { web_searches, .. }) = turn.usage.as_mut().filter(|_| searches > 0) {
-        *web_searches = Some(searches as u64);
+    if turn.usage.is_none() || !is_message(json) {
+        turn.merge(ReportedUsage::of_response(json).into());
     }
     turn
 }

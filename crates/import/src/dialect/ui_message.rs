@@ -37,7 +37,7 @@ pub fn turns(message: Json) -> Vec<Turn> {
         }
     }
     if let Some(last) = steps.last_mut() {
-        last.usage = whole.usage;
+        (last.usage, last.billing) = (whole.usage, whole.billing);
     }
     steps
 }

@@ -36,7 +36,7 @@ impl SpanFormat for AgentsSdk {
             "generation" | "response" => {
                 span.activity = Activity::Model;
                 span.model = data.get("model").string();
-                span.usage = dialect::usage(data.get("usage"));
+                span.add_usage(dialect::ReportedUsage::of_usage(data.get("usage")));
                 span.prompt = Prompt::read(data.get("input"));
                 span.prompt.tools = Tools::of(data);
                 // A streamed generation's output is a list of one whole response.

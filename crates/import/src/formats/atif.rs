@@ -37,6 +37,7 @@ fn agent_step(step: Json, transcript: &mut Transcript, out: &mut Output) {
         model: step.get("model_name").string(),
         time: step.get("timestamp").time(),
         usage: dialect::usage(step.get("metrics")),
+        billing: dialect::estimate(step.get("metrics.cost_usd")),
         text: plain_text(step.get("message")),
         reasoning: plain_text(step.get("reasoning_content")),
         calls: step.get("tool_calls").items().map(Call::read).collect(),

@@ -68,6 +68,9 @@ fn generation(observation: Json, span: &mut Span) {
         })
     };
     span.usage = span.usage.filter(is_fuller).or(own);
+    span.add_billing(dialect::estimate(
+        observation.get("costDetails.total|calculatedTotalCost|totalCost"),
+    ));
     span.model = observation
         .get("model|providedModelName")
         .string()

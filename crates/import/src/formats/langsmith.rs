@@ -1,7 +1,7 @@
 //! LangSmith runs, whole or as the `post` and `patch` halves that its client sends.
 
 use super::{Kind, reader};
-use crate::dialect::{self, Tools};
+use crate::dialect::{self, ReportedUsage, Tools};
 use crate::json::Json;
 use crate::output::Output;
 use crate::spans::{Activity, Prompt, Span, SpanFormat, Spans, Traces};
@@ -74,16 +74,19 @@ fn read_run(run: Json, trace: Json, parent: Json, traces: &mut Traces, out: &mut
             span.prompt.tools = Tools::of(run.get("extra.invocation_params"));
         }
         run.get("outputs").unpacked(|outputs| {
-            span.usage = dialect::usage(outputs.get("usage_metadata"));
+            span.usage = None;
+            span.add_usage(ReportedUsage::of_usage(outputs.get("usage_metadata")));
             span.set_reply(outputs);
         });
-        let counted = || {
-            dialect::usage(metadata.get("usage_metadata"))
-                .or(dialect::usage(run.get("token_usage").or(run)))
-        };
-        span.usage = span
-            .usage
-            .or_else(|| counted().filter(|usage| usage.total() > 0));
+        if span.usage.is_none() {
+            span.add_usage(ReportedUsage::of_usage(metadata.get("usage_metadata")));
+            let counted = span
+                .usage
+                .or(dialect::usage(run.get("token_usage").or(run)));
+            span.usage = counted.filter(|usage| usage.total() > 0);
+        }
+        span.add_billing(dialect::seller(metadata.get("ls_provider")));
+        span.add_billing(dialect::estimate(run.get("total_cost")));
     }
     if known.is_none_or(|activity| activity == Activity::Tool) {
         let (inputs, outputs) = (run.get("inputs"), run.get("outputs"));

@@ -33,7 +33,10 @@ fn reply(message: Json) -> Turn {
     if response.is_object() {
         turn.merge(Turn {
             model: response.get("model").string(),
-            usage: dialect::usage(response.get("usage")),
+            ..dialect::ReportedUsage::of_response(response).into()
+        });
+        turn.merge(Turn {
+            billing: dialect::estimate(message.get("extra.cost")),
             ..Turn::default()
         });
     }

@@ -1,10 +1,10 @@
 //! Loopmeter's own step list: what a person can type, and what the live guard records.
 
-use loopmeter_core::{Message, Speaker, Step, Timestamp, ToolCall};
+use loopmeter_core::{Billing, Message, Speaker, Step, Timestamp, ToolCall};
 
 use super::chat::label;
 use super::{Kind, Reader, reader};
-use crate::dialect::{Call, Tools, usage};
+use crate::dialect::{Call, ReportedUsage, Tools};
 use crate::json::Json;
 use crate::output::{Output, Run};
 
@@ -19,7 +19,7 @@ const FORMAT: &str = "steps";
 fn is_step(json: Json) -> bool {
     json.get("output").is_string()
         || json.get("calls|tool_calls").is_array()
-        || usage(json.get("usage")).is_some()
+        || ReportedUsage::of_usage(json.get("usage")).is_reported()
         || (json.get("state").exists()
             && json
                 .entries()
@@ -63,9 +63,26 @@ fn message(json: Json) -> Message {
     }
 }
 
+/// Reads a step's `billing`. A faulty one leaves the step unpriced, since any key of it can change the price.
+fn billing(json: Json, out: &mut Output) -> Option<Box<Billing>> {
+    if !json.exists() {
+        return None;
+    }
+    let read = serde_json::from_str(&json.text()).unwrap_or_else(|error| {
+        out.damage
+            .broken(out.line, format!("expected a step's `billing`: {error}"));
+        Billing {
+            unreadable_counts: vec!["billing".to_owned()],
+            ..Billing::default()
+        }
+    });
+    read.boxed()
+}
+
 fn step(json: Json, model: Json, out: &mut Output) -> Step {
     let (time, counts) = (json.get("time|timestamp"), json.get("usage"));
     out.count_if_unreadable(time.time());
+    let reported = ReportedUsage::of_usage(counts);
     Step {
         agent: optional(json.get("agent")),
         parent: optional(json.get("parent")),
@@ -83,7 +100,10 @@ fn step(json: Json, model: Json, out: &mut Output) -> Step {
         reasoning: json.get("reasoning").text().into_owned(),
         output: json.get("output").text().into_owned(),
         calls: json.get("calls|tool_calls").each().map(call).collect(),
-        usage: usage(counts).or(counts.has("input").then(Default::default)),
+        usage: reported
+            .usage
+            .or(counts.has("input").then(Default::default)),
+        billing: Billing::merged(billing(json.get("billing"), out), reported.billing),
         state: optional(json.get("state|state_hash")),
         progress: optional(json.get("progress")),
         distance: json.get("distance").number(),

@@ -1,9 +1,7 @@
 //! Streamed responses, saved as a list of chunks or as the server's `data:` lines.
 
-use loopmeter_core::Usage;
-
 use super::{Kind, Reader, reader};
-use crate::dialect::{self, Call, Turn};
+use crate::dialect::{self, Call, ReportedUsage, Turn};
 use crate::json::Json;
 use crate::output::Output;
 use crate::transcript::Transcript;
@@ -59,6 +57,15 @@ fn add_to_last_call(reply: &mut Turn, arguments: Json) {
     }
 }
 
+fn update_usage(reply: &mut Turn, chunk: Json) {
+    let earlier = ReportedUsage {
+        usage: reply.usage,
+        billing: reply.billing.take(),
+    };
+    let now = earlier.updated(ReportedUsage::of_response(chunk));
+    (reply.usage, reply.billing) = (now.usage, now.billing);
+}
+
 fn anthropic(event: Json, reply: &mut Turn) {
     let (block, delta) = (event.get("content_block"), event.get("delta"));
     if block.get("type").is("tool_use") {
@@ -71,15 +78,7 @@ fn anthropic(event: Json, reply: &mut Turn) {
     reply.reasoning.push_str(&delta.get("thinking").text());
     add_to_last_call(reply, delta.get("partial_json"));
     reply.model = event.get("message.model").string().or(reply.model.take());
-    if let Some(new) = dialect::usage(event.get("message.usage|usage")) {
-        let old = reply.usage.unwrap_or_default();
-        let kept = if new.input >= old.input { new } else { old };
-        reply.usage = Some(Usage {
-            output: new.output,
-            cache_write_1h: old.cache_write_1h.or(new.cache_write_1h),
-            ..kept
-        });
-    }
+    update_usage(reply, event.get("message").or(event));
 }
 
 fn openai_or_gemini(chunk: Json, reply: &mut Turn) {
@@ -106,7 +105,7 @@ fn openai_or_gemini(chunk: Json, reply: &mut Turn) {
         .string()
         .or(reply.model.take());
     reply.time = reply.time.or(chunk.get("created|createTime").time());
-    reply.usage = dialect::usage(chunk.get("usage|usageMetadata")).or(reply.usage);
+    update_usage(reply, chunk);
 }
 
 impl Reader for Stream {

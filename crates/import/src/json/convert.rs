@@ -81,14 +81,24 @@ impl<'a> Json<'a> {
             .filter(|number: &f64| number.is_finite())
     }
 
-    /// A number of things.
+    /// A number of things. People type a large one with commas, as `"1,200"`.
     pub fn count(self) -> Option<u64> {
         let rounded = || {
             self.number()
                 .filter(|&number| number >= 0.0)
                 .map(|number| number as u64)
         };
-        self.word().parse().ok().or_else(rounded)
+        let grouped = || {
+            let (first, rest) = self.word().split_once(',')?;
+            let in_threes = rest.split(',').all(|group| group.len() == 3);
+            let is_grouped = in_threes && (1..=3).contains(&first.len());
+            self.word()
+                .replace(',', "")
+                .parse()
+                .ok()
+                .filter(|_| is_grouped)
+        };
+        self.word().parse().ok().or_else(rounded).or_else(grouped)
     }
 
     /// Calls `read` with the array or object that this string holds, or else with this value.

@@ -1,9 +1,9 @@
 //! What is kept of a span.
 
-use loopmeter_core::Usage;
+use loopmeter_core::{Billing, Usage};
 
 use super::Prompt;
-use crate::dialect::{self, Answer, Turn, is_message, plain_text};
+use crate::dialect::{self, Answer, ReportedUsage, Turn, is_message, plain_text};
 use crate::json::{Json, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,6 +30,7 @@ pub struct Span {
 
     pub model: Option<String>,
     pub usage: Option<Usage>,
+    pub billing: Option<Box<Billing>>,
     pub prompt: Prompt,
     pub reply: Option<Box<Turn>>,
 
@@ -44,13 +45,36 @@ impl Span {
     pub fn set_reply(&mut self, output: Json) {
         let mut reply = dialect::reply(output);
         self.model = reply.model.take().or(self.model.take());
-        self.usage = self.usage.or(reply.usage);
+        self.add_usage(ReportedUsage {
+            usage: reply.usage,
+            billing: reply.billing.take(),
+        });
         if self.call_id.is_empty() {
             self.call_id = dialect::response_id(output);
         }
         if !(reply.text.is_empty() && reply.calls.is_empty() && reply.reasoning.is_empty()) {
             self.reply = Some(Box::new(reply));
         }
+    }
+
+    /// Takes another report of the call's usage. Its counts win only where the span's own are lacking.
+    pub fn add_usage(&mut self, reported: ReportedUsage) {
+        // Instrumentation copies the outer counts, which leave out the calls inside a call.
+        let has_inner_calls =
+            (reported.billing.iter()).any(|billing| !billing.inner_calls.is_empty());
+        self.usage = self.usage.filter(|_| !has_inner_calls).or(reported.usage);
+        if let Some((own, other)) = self.usage.as_mut().zip(reported.usage) {
+            own.cache_write_1h = own
+                .cache_write_1h
+                .or(other.cache_write_1h.min(own.cache_write));
+            own.web_searches = own.web_searches.or(other.web_searches);
+        }
+        self.add_billing(reported.billing);
+    }
+
+    /// Takes the details of the call's price that the span lacks.
+    pub fn add_billing(&mut self, billing: Option<Box<Billing>>) {
+        self.billing = Billing::merged(self.billing.take(), billing);
     }
 
     /// Takes a tool's input and output, where the span has none yet.
@@ -128,6 +152,7 @@ impl Span {
             })
         };
         self.usage = other.usage.filter(richer).or(self.usage);
+        self.billing = Billing::merged(self.billing.take(), other.billing);
         self.reply = self.reply.take().or(other.reply);
     }
 }

@@ -135,6 +135,7 @@ impl Builder {
             reasoning,
             output: text,
             usage: span.usage,
+            billing: span.billing,
             ..Step::default()
         });
         self.unclaimed.push(Vec::new());

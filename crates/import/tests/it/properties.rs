@@ -141,6 +141,7 @@ fn step() -> impl Strategy<Value = Step> {
                 output,
                 calls,
                 usage,
+                billing: None,
                 state,
                 progress,
                 distance,

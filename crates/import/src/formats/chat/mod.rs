@@ -14,7 +14,11 @@ use record::{
 use threads::Threads;
 
 use super::{Kind, Reader, reader};
-use crate::dialect::{self, Role, Tools, Turn, dialect_of, history_marks, is_response, reply_mark};
+use loopmeter_core::Billing;
+
+use crate::dialect::{
+    self, ReportedUsage, Role, Tools, Turn, dialect_of, history_marks, is_response, reply_mark,
+};
 use crate::json::Json;
 use crate::output::{Output, Run};
 use crate::seen::Seen;
@@ -216,17 +220,13 @@ impl Reader for Chat {
             return;
         }
         let reply = response.exists().then(|| {
-            let reply = response.unpacked(dialect::reply);
-            Turn {
-                time: record
-                    .get("timestamp|start_time|time")
-                    .time()
-                    .or(reply.time),
-                usage: reply
-                    .usage
-                    .or_else(|| dialect::usage(record.get("usage|usage_summary"))),
-                ..reply
+            let mut reply = response.unpacked(dialect::reply);
+            reply.time = (record.get("timestamp|start_time|time").time()).or(reply.time);
+            if reply.usage.is_none() {
+                reply.merge(ReportedUsage::of_usage(record.get("usage|usage_summary")).into());
             }
+            reply.billing = Billing::merged(record::billing(record), reply.billing);
+            reply
         });
         if has_request {
             self.current = self.request(record, request, reply.as_ref(), out);

@@ -1,6 +1,8 @@
 //! Where a logged record keeps its request and its response, and what kind of record it is.
 
-use crate::dialect::{MESSAGES, Role, Turn, dialect_of, is_message, is_response};
+use loopmeter_core::Billing;
+
+use crate::dialect::{self, MESSAGES, Role, Turn, dialect_of, is_message, is_response};
 use crate::json::Json;
 
 pub const MODEL: &str = "model|model_id";
@@ -51,6 +53,22 @@ pub fn automatic_history(response: Json) -> Json {
 
 pub fn is_bedrock_log(record: Json) -> bool {
     record.key("schemaType").is("ModelInvocationLog")
+}
+
+/// What a record says of its call's price, outside the response.
+pub fn billing(record: Json) -> Option<Box<Billing>> {
+    // The results of a batch carry the id that their request was given.
+    let in_batch = (record.has("custom_id") && record.get("response.body|result.message").exists())
+        || (record.has("key") && record.get("response.candidates").exists());
+    let own = Billing {
+        tier: in_batch.then(|| "batch".to_owned()),
+        ..Billing::default()
+    };
+    let by_litellm = Billing::merged(
+        dialect::seller(record.key("custom_llm_provider")),
+        dialect::estimate(record.key("response_cost")),
+    );
+    Billing::merged(own.boxed(), by_litellm)
 }
 
 pub fn dialect_of_request(request: Json) -> Option<&'static str> {

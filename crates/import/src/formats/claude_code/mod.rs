@@ -8,7 +8,7 @@ pub use folder::is_companion;
 use loopmeter_core::{Speaker, Step, Usage};
 
 use super::{Kind, Reader, reader};
-use crate::dialect::{Role, Turn, plain_text, usage};
+use crate::dialect::{ReportedUsage, Role, Turn, plain_text, usage};
 use crate::json::{Json, Time};
 use crate::output::{Output, Run};
 use crate::seen::Seen;
@@ -103,9 +103,9 @@ impl ClaudeCode {
         if !continues && message.key("model").word() == "<synthetic>" {
             return;
         }
-        let usage = usage(message.key("usage"));
+        let mut turn = Turn::from(ReportedUsage::of_response(message));
         // A reply that is kept through a summary is copied with zero usage, which must not hide the original's.
-        let kept = usage.is_some_and(|usage| usage.total() == 0)
+        let kept = turn.usage.is_some_and(|usage| usage.total() == 0)
             && line.key("timestamp").time() < self.compacted_at;
         self.copying = kept
             || self.inheriting
@@ -114,10 +114,6 @@ impl ClaudeCode {
             (self.has_copies, out.found_steps) = (true, true);
             return self.agents.all[index].transcript.forget_heard();
         }
-        let mut turn = Turn {
-            usage,
-            ..Turn::default()
-        };
         turn.add_content(message.key("content"));
         if continues {
             return self.agents.all[index].transcript.extend(turn);

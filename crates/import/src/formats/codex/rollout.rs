@@ -1,9 +1,9 @@
 //! Gathers one rollout's items into steps, and gives each its usage.
 
-use loopmeter_core::{Speaker, Usage};
+use loopmeter_core::{Billing, Speaker, Usage};
 
 use super::result::clean;
-use crate::dialect::{self, Role, Turn, difference};
+use crate::dialect::{self, Role, Turn};
 use crate::json::{Json, Time};
 use crate::output::Output;
 use crate::transcript::Transcript;
@@ -34,6 +34,8 @@ pub struct Rollout {
     total: Option<Usage>,
     /// Usage that came before the items that it pays for.
     early: Option<Usage>,
+    /// The latest call's usage, until its other line comes, and whether a `token_usage_record` gave it.
+    unpaired: Option<(Usage, bool)>,
     opened: Time,
     /// Whether it is a fork whose lines are still copies of its parent's.
     replaying: bool,
@@ -49,6 +51,7 @@ impl Rollout {
             stage: Stage::Closed,
             total: None,
             early: None,
+            unpaired: None,
             opened,
             replaying,
             turns_have_ids: false,
@@ -71,12 +74,23 @@ impl Rollout {
 
     pub fn line(&mut self, line: Json, payload: Json, time: Time, out: &mut Output) {
         let (kind, event) = (line.get("type"), payload.get("type"));
-        let usage = event
-            .is("token_count")
-            .then(|| self.new_usage(payload))
-            .flatten();
+        let is_record = kind.is("token_usage_record");
+        let usage = if is_record {
+            dialect::usage(payload.key("usage"))
+        } else if event.is("token_count") {
+            self.new_usage(payload)
+        } else {
+            None
+        };
+        let usage = usage.filter(|&usage| self.is_new_call(usage, is_record));
         if kind.is("turn_context") {
             self.transcript.defaults.model = payload.get("model").string();
+        } else if event.is("thread_settings_applied") {
+            let settings = Billing {
+                tier: dialect::term(payload.get("thread_settings.service_tier")),
+                ..Billing::default()
+            };
+            self.transcript.defaults.billing = settings.boxed();
         }
         if self.is_replay(payload, time) {
             return;
@@ -172,8 +186,20 @@ impl Rollout {
         };
         let before = self.total.replace(total);
         let last = dialect::usage(event.get("info.last_token_usage"));
-        let usage = last.unwrap_or_else(|| difference(total, before.unwrap_or_default()));
+        let usage = last.unwrap_or_else(|| total.less(before.unwrap_or_default()));
         (before != Some(total) && usage.total() > 0).then_some(usage)
+    }
+
+    /// Whether this is a call's first line. Most calls have both a `token_usage_record` and a
+    /// `token_count`, but a remote compaction has only the record, and older releases only the count.
+    fn is_new_call(&mut self, usage: Usage, is_record: bool) -> bool {
+        let is_pair = self.unpaired.take().is_some_and(|(other, was_record)| {
+            was_record != is_record && (other.input, other.output) == (usage.input, usage.output)
+        });
+        if !is_pair {
+            self.unpaired = Some((usage, is_record));
+        }
+        !is_pair
     }
 
     fn pay(&mut self, usage: Usage, time: Time, out: &mut Output) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use loopmeter_core::{Speaker, Usage};
 
-use crate::dialect::{self, Answer, Call, Tools, Turn, difference, plain_text};
+use crate::dialect::{self, Answer, Call, Tools, Turn, plain_text};
 use crate::json::Json;
 use crate::output::{Output, Run};
 use crate::transcript::Transcript;
@@ -117,7 +117,7 @@ impl Conversation {
         id.clone_into(&mut self.response);
         let unclaimed = self
             .total
-            .map(|total| difference(total, self.given))
+            .map(|total| total.less(self.given))
             .filter(|usage| usage.total() > 0);
         let position = self.positions.get(id).copied();
         let own = position.map(|at| self.listed[at]);

@@ -1,8 +1,8 @@
 //! What a model's span says of its request, reply and usage.
 
-use loopmeter_core::{Speaker, Usage};
+use loopmeter_core::{Billing, Item, Speaker, Usage};
 
-use crate::dialect::{self, Answer, Call, Role, Tools, Turn, sum};
+use crate::dialect::{self, Answer, Call, ReportedUsage, Role, Tools, Turn, sum, term};
 use crate::json::Json;
 use crate::spans::{Attributes, Prompt, Span};
 
@@ -29,6 +29,9 @@ pub fn usage(attributes: &Attributes) -> Option<Usage> {
             "gen_ai.usage.cache_creation.input_tokens|gen_ai.usage.cache_creation_input_tokens|gen_ai.usage.cache_write_input_tokens\
              |gen_ai.usage.cache_write.input_tokens|llm.token_count.prompt_details.cache_write\
              |ai.usage.inputTokenDetails.cacheWriteTokens|gen_ai.usage.details.cache_write_tokens",
+        ),
+        cache_write_1h: count(
+            "gen_ai.usage.cache_creation.ephemeral_1h_input_tokens|anthropic.usage.cache_creation.ephemeral_1h_input_tokens",
         ),
         ..Usage::default()
     };
@@ -68,6 +71,44 @@ pub fn usage(attributes: &Attributes) -> Option<Usage> {
         })
 }
 
+/// Reads what sets the call's price besides its counts.
+fn read_billing(attributes: &Attributes, span: &mut Span) {
+    let metadata = attributes.document("ai.response.providerMetadata");
+    let native = metadata
+        .root()
+        .get("anthropic.usage|openrouter.usage|google.usageMetadata");
+    span.add_usage(ReportedUsage::of_usage(native));
+    let audio = [
+        (
+            Item::AudioInput,
+            "llm.token_count.prompt_details.audio|gen_ai.usage.details.input_audio_tokens|gen_ai.usage.audio.input_tokens",
+        ),
+        (
+            Item::AudioOutput,
+            "llm.token_count.completion_details.audio|gen_ai.usage.details.output_audio_tokens|gen_ai.usage.audio.output_tokens",
+        ),
+    ];
+    let counted = |(item, names)| {
+        Some((
+            item,
+            attributes.get(names).count().filter(|&count| count > 0)?,
+        ))
+    };
+    let tier = attributes.get("openai.response.service_tier|gen_ai.openai.response.service_tier|gen_ai.response.service_tier");
+    let own = Billing {
+        tier: term(tier.or(metadata.root().get("openai.serviceTier"))),
+        items: audio.into_iter().filter_map(counted).collect(),
+        ..Billing::default()
+    };
+    span.add_billing(own.boxed());
+    span.add_billing(dialect::seller(attributes.get(
+        "gen_ai.provider.name|llm.provider|ai.model.provider|gen_ai.system",
+    )));
+    span.add_billing(dialect::estimate(attributes.get(
+        "llm.cost.total|gen_ai.usage.cost|gen_ai.cost.total_cost|operation.cost",
+    )));
+}
+
 pub fn model_call(attributes: &Attributes, span: &mut Span) {
     let output = attributes.document(OUTPUT);
     if output.root().get("0").key("tool.name").exists() {
@@ -88,7 +129,8 @@ pub fn model_call(attributes: &Attributes, span: &mut Span) {
     if (span.usage.is_none() || span.call_id.is_empty()) && attributes.get("output.value").exists()
     {
         let response = attributes.document("output.value");
-        span.usage = span.usage.or_else(|| dialect::reply(response.root()).usage);
+        let Turn { usage, billing, .. } = dialect::reply(response.root());
+        span.add_usage(ReportedUsage { usage, billing });
         if span.call_id.is_empty() {
             span.call_id = dialect::response_id(response.root());
         }
@@ -129,6 +171,7 @@ pub fn model_call(attributes: &Attributes, span: &mut Span) {
         "gen_ai.response.model|ai.response.model|llm.model_name|gen_ai.request.model|ai.model.id|langfuse.observation.model.name",
     );
     span.model = model.string().or(span.model.take());
+    read_billing(attributes, span);
 }
 
 /// Older conventions record each message as an event; Logfire lists those in one attribute.
