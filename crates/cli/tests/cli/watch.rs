@@ -7,7 +7,7 @@ use std::{
     process::{Child, Command, Stdio},
     sync::mpsc,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use serde_json::Value;
@@ -53,6 +53,12 @@ impl Watcher {
     /// Waits for its next line on standard error.
     fn remark(&self) -> String {
         self.1.recv_timeout(PATIENCE).unwrap()
+    }
+
+    /// Gives it time to look at the log several times, and checks that it is still watching.
+    fn assert_goes_on(&mut self) {
+        thread::sleep(Duration::from_millis(1200));
+        assert_eq!(self.0.try_wait().unwrap(), None);
     }
 
     /// Waits for it to exit on a stop, and returns the steps of the stops that it printed.
@@ -115,6 +121,95 @@ fn begins_again_when_the_log_is_replaced_or_truncated() {
 }
 
 #[test]
+fn an_old_loop_is_not_news_when_the_log_is_copied_or_trimmed() {
+    let history = NEW_TASK.to_owned() + &STUCK.repeat(20);
+    for (copy, is_renamed) in [
+        (&*history, true),
+        (&*STUCK.repeat(20), true),
+        (&*STUCK.repeat(20), false),
+    ] {
+        let old = log(&history);
+        let mut watcher = Watcher::start(old.path(), &[]);
+        if is_renamed {
+            log(copy).persist(old.path()).unwrap();
+        } else {
+            fs::write(old.path(), copy).unwrap();
+        }
+        watcher.assert_goes_on();
+        let mut file = fs::OpenOptions::new()
+            .append(true)
+            .open(old.path())
+            .unwrap();
+        file.write_all(STUCK.as_bytes()).unwrap();
+        assert_eq!(watcher.stops()[0], stop_step() + 1);
+    }
+}
+
+#[test]
+fn a_file_that_takes_the_logs_name_is_history_unless_it_is_looping_now() {
+    let yesterday = SystemTime::now() - Duration::from_secs(86_400);
+    let old = log(NEW_TASK);
+    let mut watcher = Watcher::start(old.path(), &[]);
+    let restored = log(&STUCK.repeat(20));
+    restored.as_file().set_modified(yesterday).unwrap();
+    restored.persist(old.path()).unwrap();
+    watcher.assert_goes_on();
+    let recovered = STUCK.replace("get_order", "get_user").repeat(20) + NEW_TASK;
+    log(&recovered).persist(old.path()).unwrap();
+    watcher.assert_goes_on();
+}
+
+#[test]
+fn a_step_that_was_held_back_is_as_old_as_its_lines() {
+    let step = "Action: get_order[7]\nObservation: Error: unreachable\n";
+    let old = log(&format!("Thought: Look it up.\n{step}").repeat(20));
+    let mut watcher = Watcher::start(old.path(), &[]);
+    fs::write(old.path(), "").unwrap();
+    watcher.assert_goes_on();
+}
+
+#[test]
+fn follows_a_writer_that_keeps_its_place_through_a_truncation() {
+    let mut log = log(&NEW_TASK.repeat(5000));
+    let mut watcher = Watcher::start(log.path(), &[]);
+    log.as_file().set_len(0).unwrap();
+    log.write_all(NEW_TASK.as_bytes()).unwrap();
+    watcher.assert_goes_on();
+    log.as_file().set_len(0).unwrap();
+    log.write_all(STUCK.repeat(20).as_bytes()).unwrap();
+    assert_eq!(watcher.stops(), [stop_step()]);
+}
+
+#[test]
+fn sees_a_loop_in_a_log_that_grew_back_between_two_looks() {
+    let old = log(&NEW_TASK.repeat(20));
+    let watcher = Watcher::start(old.path(), &[]);
+    fs::write(old.path(), STUCK.repeat(20) + &NEW_TASK.repeat(20)).unwrap();
+    assert_eq!(watcher.stops(), [stop_step()]);
+}
+
+#[test]
+fn an_endpoint_that_hangs_does_not_hold_up_the_exit() {
+    let server = Server::http("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", server.server_addr());
+    let mut log = log("");
+    let options = [
+        "--slack-url",
+        &url,
+        "--datadog-key",
+        "k",
+        "--datadog-url",
+        &url,
+    ];
+    let watcher = Watcher::start(log.path(), &options);
+    let start = Instant::now();
+    log.write_all(STUCK.repeat(20).as_bytes()).unwrap();
+    assert_eq!(watcher.stops(), [stop_step()]);
+    assert!(start.elapsed() < Duration::from_secs(8));
+    assert!(server.try_recv().unwrap().is_some());
+}
+
+#[test]
 fn sends_an_old_stop_only_if_its_loop_goes_on() {
     let server = Server::http("127.0.0.1:0").unwrap();
     let mut log = log(&[&STUCK.repeat(20), NEW_TASK, &STUCK.repeat(20)].concat());
@@ -163,7 +258,7 @@ fn says_what_it_is_missing() {
 
 #[test]
 fn says_why_it_cannot_watch() {
-    let binary = log("\0\0\0\n");
+    let binary = log("ELF\0\0\0\n");
     for (path, cause) in [
         ("no-such.jsonl", "no-such.jsonl"),
         (".", "not a file"),

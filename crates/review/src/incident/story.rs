@@ -71,13 +71,11 @@ fn repetition(case: &Case, finding: &Finding) -> (String, String) {
     let failed: Vec<_> = calls.iter().filter(|call| call.print.failed()).collect();
     let failures = failed.last().map(|last| {
         let how_many = match failed.len() {
-            all if all == calls.len() => "Each".to_owned(),
-            some => count(some as f64),
+            1 if calls.len() == 1 => "That call".to_owned(),
+            all if all == calls.len() => "Each of those calls".to_owned(),
+            some => format!("{} of those calls", count(some as f64)),
         };
-        format!(
-            " {how_many} of those calls failed.{}",
-            failure::describe(case, last)
-        )
+        format!(" {how_many} failed.{}", failure::describe(case, last))
     });
     (summary, failures.unwrap_or_default())
 }

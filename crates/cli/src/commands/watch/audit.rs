@@ -1,10 +1,11 @@
 //! Says what a watch is missing.
 
-use std::{fs::File, io::Read, path::Path};
+use std::io;
 
 use loopmeter_import::{Importer, Loss};
 use loopmeter_report::describe_problem;
 
+use super::follow::Follow;
 use crate::terminal::complain;
 
 /// A log that can be followed holds back only its latest step.
@@ -15,22 +16,26 @@ const HELD_STEPS: u64 = 2;
 #[derive(Default)]
 pub struct Audit {
     bytes: u64,
-    said: Vec<String>,
+    troubles: Vec<String>,
+    unsaid: Vec<String>,
 }
 
 impl Audit {
-    pub fn update(&mut self, path: &Path, bytes: u64, has_judged_a_step: bool) {
-        if bytes <= self.bytes * 2 {
-            return;
+    /// Returns how many steps the log holds, if it was read again.
+    pub fn update(
+        &mut self,
+        name: &str,
+        log: &Follow,
+        has_judged_a_step: bool,
+    ) -> io::Result<Option<u64>> {
+        if log.length() <= self.bytes * 2 {
+            return Ok(None);
         }
-        // It may be between two rotations.
-        let Ok(file) = File::open(path) else { return };
-        self.bytes = bytes;
-        let name = path.display().to_string();
+        self.bytes = log.length();
         let mut steps = 0;
         let mut count = |_, _| steps += 1;
         let mut importer = Importer::default();
-        importer.read(&name, &mut file.take(bytes), &mut count);
+        importer.read(name, &mut log.reread()?, &mut count);
         let problems = importer.finish(&mut count).problems;
 
         let losses = problems.iter().filter(|problem| match problem.loss {
@@ -45,9 +50,14 @@ impl Audit {
                 "{name}: its steps are known only once it ends, as with spans or one JSON document; use `loopmeter check` on it"
             ));
         }
-        for trouble in troubles.iter().filter(|&new| !self.said.contains(new)) {
-            complain(trouble);
-        }
-        self.said = troubles;
+        let is_new = |trouble: &&String| !self.troubles.contains(trouble);
+        self.unsaid = troubles.iter().filter(is_new).cloned().collect();
+        self.troubles = troubles;
+        Ok(Some(steps))
+    }
+
+    /// Says what the latest update found that had not been said.
+    pub fn complain(&mut self) {
+        self.unsaid.drain(..).for_each(|trouble| complain(&trouble));
     }
 }

@@ -2,30 +2,39 @@
 
 mod audit;
 mod follow;
+mod judge;
 mod outbox;
+mod runs;
+mod seen;
 
 use std::{
-    cell::Cell,
-    collections::BTreeMap,
     io::{self, Write},
     path::PathBuf,
     sync::mpsc,
+    thread,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result};
-use loopmeter::{Alert, Catalog, Guard, Options, Policy, Severity, Step};
+use loopmeter::Step;
 use loopmeter_import::Importer;
 
 use self::{
     audit::Audit,
-    follow::Follow,
+    follow::{Change, Follow},
+    judge::{Age, Judge},
     outbox::{Outbox, Services},
+    runs::{Runs, Setup},
 };
 use crate::{
     Exit, input,
     settings::{PolicyArgs, PricingArgs},
-    terminal::{BAD, Text, WARN, write_json},
+    terminal::Text,
 };
+
+const POLL: Duration = Duration::from_millis(200);
+/// A file's time comes from a clock that lags the watch's own by up to this much.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 #[command(
@@ -57,137 +66,151 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
     let mut policy = args.policy.load()?;
     // Every alert is printed, and old ones are read in an instant, so only sending cools down.
     let cooldown = std::mem::take(&mut policy.live.alert_cooldown_seconds);
-    let mut watch = Watch {
+    let runs = Runs::new(Setup {
+        name: args
+            .file
+            .file_name()
+            .unwrap_or_default()
+            .display()
+            .to_string(),
         model: args.pricing.with(&catalog)?.model,
+        task_type: args.task_type.as_deref(),
         catalog: &catalog,
         policy,
-        outbox: Outbox::new(&args.services, cooldown)?,
+    });
+    let mut watch = Watch {
+        judge: Judge::new(runs, Outbox::new(out, args.json, &args.services, cooldown)?),
+        name: args.file.display().to_string(),
         args: &args,
-        runs: BTreeMap::new(),
-        out,
+        began: None,
     };
-    let name = args.file.display().to_string();
-    // Set once all that the log held at first has been read.
-    let is_live = Cell::new(false);
+    let mut age = Age::Old;
     loop {
-        let (has_ended, has_steps) = (Cell::new(false), Cell::new(false));
-        let mut audit = Audit::default();
-        let mut on_wait = |bytes| {
-            if !is_live.replace(true) {
-                let _ = writeln!(io::stderr(), "Watching {}", Text(&name));
-            }
-            audit.update(&args.file, bytes, has_steps.get());
-        };
-        let mut log = Follow::open(&args.file, &mut on_wait, &has_ended).context(name.clone())?;
-        let mut outcome = Ok(Exit::Clean);
-        let mut sink = |run, step| {
-            has_steps.set(true);
-            if !has_ended.get() {
-                outcome = watch.step(run, step, is_live.get());
-                has_ended.set(!matches!(outcome, Ok(Exit::Clean)));
-            }
-        };
-        let mut importer = Importer::default();
-        importer.read(&name, &mut log, &mut sink);
-        let problems = importer.finish(&mut sink).problems;
-        if has_ended.get() {
-            return outcome;
-        } else if !log.is_replaced {
-            input::complain_of(&problems);
-            return Ok(Exit::Failed);
+        match watch.follow(age).with_context(|| watch.name.clone())? {
+            Ending::Exit(exit) => return Ok(exit),
+            Ending::NewContents(next) => age = next,
         }
-        watch.runs.clear();
+        watch.judge.start_new_contents();
+        // A copy that is being written over the log should be whole before it is judged.
+        thread::sleep(POLL);
     }
 }
 
 struct Watch<'a> {
     args: &'a Args,
-    policy: Policy,
-    catalog: &'a Catalog,
-    model: Option<&'a str>,
-    outbox: Outbox,
-    runs: BTreeMap<usize, Watched>,
-    out: &'a mut dyn Write,
+    name: String,
+    judge: Judge<'a>,
+    /// When all that the log held at first had been read.
+    began: Option<SystemTime>,
 }
 
-struct Watched {
-    guard: Guard,
-    alerts: mpsc::Receiver<Alert>,
-    /// A stop in the old part of the log, which counts only if its task goes on.
-    old_stop: Option<Alert>,
+enum Ending {
+    Exit(Exit),
+    /// The log must be read again from its start, and what it holds is of this age.
+    NewContents(Age),
+}
+
+/// Counts steps, to tell those that the log held when it was opened from those that came later.
+struct Progress {
+    first_age: Age,
+    judged: u64,
+    /// How many it held, with any that the importer keeps back until the next begins.
+    held_at_first: Option<u64>,
 }
 
 impl Watch<'_> {
-    fn step(&mut self, run: usize, step: Step, is_live: bool) -> Result<Exit> {
-        if !self.runs.contains_key(&run) {
-            self.runs.insert(run, self.begin(run)?);
-        }
-        let watched = self.runs.get_mut(&run).expect("it was just inserted");
-        let is_stopped = watched.guard.after_step(step).observed == loopmeter::Action::Stop;
-        let mut due = Vec::from_iter(
-            watched
-                .old_stop
-                .take_if(|_| is_live || !is_stopped)
-                .filter(|_| is_stopped),
-        );
-        for alert in watched.alerts.try_iter() {
-            print(self.out, &alert, self.args.json)?;
-            if is_live {
-                due.push(alert);
-            } else if alert.severity == Severity::Critical {
-                watched.old_stop = Some(alert);
+    /// Follows the log's present contents, which are of this age, for as long as they only grow.
+    fn follow(&mut self, first_age: Age) -> Result<Ending> {
+        let mut log = Follow::open(&self.args.file)?;
+        let (sender, steps) = mpsc::channel();
+        let mut sink = |run, step| drop(sender.send((run, step)));
+        let (name, mut importer, mut audit) =
+            (self.name.clone(), Importer::default(), Audit::default());
+        let mut reading = importer.open(&name, &mut sink);
+        let mut progress = Progress {
+            first_age,
+            judged: 0,
+            held_at_first: None,
+        };
+        let next_age = loop {
+            match log.poll()? {
+                Change::Grown(bytes) if reading.feed(&bytes) => {
+                    self.judge_all(&steps, &mut progress)?
+                }
+                Change::Grown(_) => break None,
+                Change::Rewritten => break Some(Age::Rewritten),
+                Change::Replaced => break Some(Age::Old),
+                Change::None => {
+                    let held = audit.update(&name, &log, progress.judged > 0)?.unwrap_or(0);
+                    if progress.held_at_first.is_none() && log.is_intact()? {
+                        progress.held_at_first = Some(held);
+                        self.catch_up(&log, first_age)?;
+                    }
+                    audit.complain();
+                    if !self.is_over() {
+                        thread::sleep(POLL);
+                    }
+                }
             }
+            if self.is_over() {
+                return Ok(Ending::Exit(Exit::Found));
+            }
+        };
+        reading.end(Ok(()));
+        let problems = importer.finish(&mut sink).problems;
+        self.judge_all(&steps, &mut progress)?;
+        Ok(match next_age {
+            _ if self.is_over() => Ending::Exit(Exit::Found),
+            Some(age) => Ending::NewContents(age),
+            None => {
+                input::complain_of(&problems);
+                Ending::Exit(Exit::Failed)
+            }
+        })
+    }
+
+    fn judge_all(
+        &mut self,
+        steps: &mpsc::Receiver<(usize, Step)>,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        while !self.is_over()
+            && let Ok((run, step)) = steps.try_recv()
+        {
+            progress.judged += 1;
+            let is_live = progress
+                .held_at_first
+                .is_some_and(|held| progress.judged > held);
+            self.judge.step(
+                run,
+                step,
+                if is_live {
+                    Age::Live
+                } else {
+                    progress.first_age
+                },
+            )?;
         }
-        due.iter().for_each(|alert| self.outbox.send(alert));
-        Ok(if is_live && is_stopped && self.args.exit_on_stop {
-            Exit::Found
-        } else {
-            Exit::Clean
-        })
+        Ok(())
     }
 
-    fn begin(&self, run: usize) -> Result<Watched> {
-        let (sender, alerts) = mpsc::channel();
-        let file = self.args.file.file_name().unwrap_or_default().display();
-        let options = Options {
-            id: Some(if run == 0 {
-                file.to_string()
-            } else {
-                format!("{file} #{}", run + 1)
-            }),
-            model: self.model.map(str::to_owned),
-            task_type: self.args.task_type.clone(),
-            catalog: (!std::ptr::eq(self.catalog, Catalog::bundled()))
-                .then(|| self.catalog.clone()),
-            observe_only: true,
-            on_alert: Some(Box::new(move |alert| drop(sender.send(alert.clone())))),
-            ..Options::default()
-        };
-        Ok(Watched {
-            guard: Guard::new(self.policy.clone(), options)?,
-            alerts,
-            old_stop: None,
-        })
+    /// Called once all that a file held when it was opened has been read.
+    fn catch_up(&mut self, log: &Follow, first_age: Age) -> Result<()> {
+        match self.began {
+            None => {
+                self.began = Some(SystemTime::now());
+                thread::sleep(CLOCK_TICK);
+                let _ = writeln!(io::stderr(), "Watching {}", Text(&self.name));
+            }
+            Some(began) if first_age == Age::Old && log.modified()? >= began => {
+                self.judge.report_standing_stops()?;
+            }
+            Some(_) => {}
+        }
+        Ok(())
     }
-}
 
-fn print(out: &mut dyn Write, alert: &Alert, as_json: bool) -> Result<()> {
-    if as_json {
-        write_json(out, alert)?;
-    } else {
-        let (label, style) = if alert.severity == Severity::Critical {
-            ("stop", BAD)
-        } else {
-            ("warning", WARN)
-        };
-        writeln!(
-            out,
-            "{style}{label}{style:#} {}, step {}: {} [{}]",
-            Text(&alert.run),
-            alert.step,
-            Text(&alert.summary),
-            alert.code
-        )?;
+    fn is_over(&self) -> bool {
+        self.args.exit_on_stop && self.judge.has_stopped
     }
-    Ok(out.flush()?)
 }

@@ -1,9 +1,14 @@
-//! Sends alerts to the services that the options name.
+//! Prints alerts, and sends them to the services that the options name.
+
+use std::io::Write;
 
 use anyhow::Result;
-use loopmeter::{Alert, Cooldown, Destination};
+use loopmeter::{Alert, AlertSender, Cooldown, Destination, Severity};
 
-use crate::{settings::now, terminal::complain};
+use crate::{
+    settings::now,
+    terminal::{BAD, Text, WARN, complain, write_json},
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Alerts")]
@@ -41,7 +46,7 @@ pub struct Services {
 }
 
 impl Services {
-    fn destinations(&self) -> Result<Vec<Destination>> {
+    fn destinations(&self) -> Vec<Destination> {
         let chosen = [
             self.slack_url.clone().map(|url| Destination::Slack { url }),
             self.pagerduty_key
@@ -55,35 +60,58 @@ impl Services {
                 url: self.datadog_url.clone(),
             }),
         ];
-        chosen
-            .iter()
-            .flatten()
-            .try_for_each(Destination::validate)?;
-        Ok(chosen.into_iter().flatten().collect())
+        chosen.into_iter().flatten().collect()
     }
 }
 
-pub struct Outbox {
-    destinations: Vec<Destination>,
+/// Sending never holds up the watch. Dropping the outbox waits a few seconds for what is on its way.
+pub struct Outbox<'a> {
+    out: &'a mut dyn Write,
+    as_json: bool,
+    sender: AlertSender,
     cooldown: Cooldown,
 }
 
-impl Outbox {
-    pub fn new(services: &Services, cooldown_seconds: f64) -> Result<Self> {
+impl<'a> Outbox<'a> {
+    pub fn new(
+        out: &'a mut dyn Write,
+        as_json: bool,
+        services: &Services,
+        cooldown_seconds: f64,
+    ) -> Result<Self> {
+        let on_failure = |error| complain(&format!("could not send an alert: {error}"));
         Ok(Self {
-            destinations: services.destinations()?,
+            out,
+            as_json,
+            sender: AlertSender::new(services.destinations(), on_failure)?,
             cooldown: Cooldown::new(cooldown_seconds),
         })
     }
 
     pub fn send(&mut self, alert: &Alert) {
-        if !self.cooldown.admits(alert, now()) {
-            return;
+        if self.cooldown.admits(alert, now()) {
+            self.sender.send(alert);
         }
-        for request in self.destinations.iter().filter_map(|to| to.request(alert)) {
-            if let Err(error) = request.send() {
-                complain(&format!("could not send an alert: {error}"));
-            }
+    }
+
+    pub fn print(&mut self, alert: &Alert) -> Result<()> {
+        if self.as_json {
+            write_json(self.out, alert)?;
+        } else {
+            let (label, style) = if alert.severity == Severity::Critical {
+                ("stop", BAD)
+            } else {
+                ("warning", WARN)
+            };
+            writeln!(
+                self.out,
+                "{style}{label}{style:#} {}, step {}: {} [{}]",
+                Text(&alert.run),
+                alert.step,
+                Text(&alert.summary),
+                alert.code
+            )?;
         }
+        Ok(self.out.flush()?)
     }
 }
