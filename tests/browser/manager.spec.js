@@ -123,6 +123,15 @@ test("from many runs to a cap, the good runs that it cuts, and a calibrated poli
   await expect(app.verdict).toHaveAttribute("data-stop-step", cap);
 });
 
+test("runs with no outcomes are not called good", async ({ app, page }) => {
+  const healthy = Array.from({ length: 25 }, (_, run) => file(`${run}.jsonl`, JSON.stringify({ output: "Done.", usage: { input: 900 + run, output: 9 } })));
+  await app.open("#view=tune");
+  await page.locator("input[type=file][multiple]").first().setInputFiles([...healthy, file("stuck.json", looping(30))]);
+  await expect(page.locator("#tune-verdict")).toContainText("would stop 1 of 26 runs. No outcomes are stated");
+  await expect(page.locator("#chart-sweep")).toContainText("presumed good runs");
+  await expect(page.locator("#recommendation")).toContainText("How many good runs it stops is not known.");
+});
+
 test("a tuned policy outlives a slip, and its snippet names the task type", async ({ app, page }) => {
   await app.open("#view=tune");
   await app.button("Use this policy").click();
