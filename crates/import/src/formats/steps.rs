@@ -112,7 +112,7 @@ fn step(json: Json, model: Json, out: &mut Output) -> Step {
 
 #[derive(Default)]
 struct Steps {
-    /// The run that lone steps belong to.
+    /// The run that lone steps belong to, unless they name one.
     current: Option<Run>,
 }
 
@@ -128,7 +128,10 @@ impl Reader for Steps {
                 out.step(run, step);
             }
         } else {
-            let run = *self.current.get_or_insert_with(|| out.open(FORMAT, None));
+            let run = match record.get("run").string() {
+                None => *self.current.get_or_insert_with(|| out.open(FORMAT, None)),
+                id => out.join(FORMAT, id),
+            };
             // A streamed recording has no wrapper, so each step names the task type.
             let task_type = &mut out.info(run).task_type;
             *task_type = task_type
