@@ -122,7 +122,7 @@ test_packages() (
     target/debug/loopmeter check --json "$trace" || [ $? = 1 ]
   done >"$SCRATCH/cli.jsonl"
 
-  cp -R crates/guard/snippets docs/guard.md "$SCRATCH"
+  cp -R crates/guard/snippets crates/guard/tests/responses.json docs/guard.md "$SCRATCH"
   cp -R crates/py/tests "$SCRATCH/python"
   cp -R crates/js/tests "$SCRATCH/node"
   cd "$SCRATCH"
@@ -130,7 +130,7 @@ test_packages() (
   npx tsc --noEmit --strict --skipLibCheck --module nodenext --types node node/types.ts
   node --test --test-reporter=dot node/*.test.js
   npm_install --save-dev "ai@$OLDER_AI_SDK"
-  node --test --test-reporter=dot node/ai.test.js
+  node --test --test-reporter=dot node/ai*.test.js
 )
 
 bench_guard() (

@@ -34,7 +34,7 @@ def time_loopmeter(policy: str, steps: list[Step], rounds: int) -> None:
 
 
 def time_unwedge(steps: list[Step]) -> None:
-    calls = [step["calls"][0] for step in steps[: UNWEDGE_RUN * UNWEDGE_RUNS]]
+    calls = [call for step in steps[: UNWEDGE_RUN * UNWEDGE_RUNS] for call in step["calls"] or ()]
     texts = [(f"{call['name']} {call['arguments']}", str(call["result"])) for call in calls]
     whole, deciding = [], []
     for run in range(UNWEDGE_RUNS):

@@ -151,6 +151,11 @@ impl Guard {
         self.0.with(|run, _| run.close_steps());
     }
 
+    #[cfg(feature = "binding")]
+    pub(crate) fn has_price(&self, model: &str) -> bool {
+        self.0.with(|run, _| run.has_price(model))
+    }
+
     fn for_agent(&self, agent: AgentId) -> Self {
         let shared = self.0.shared.clone();
         Self(Arc::new(Handle { shared, agent }))

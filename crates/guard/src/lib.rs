@@ -49,9 +49,11 @@ pub use analyze::analyze;
 pub use error::Error;
 pub use guard::Guard;
 pub use loopmeter_core::{
-    Gauge, Message, Policy, PolicyError, Preset, Speaker, Step, Timestamp, ToolCall, Usage, policy,
+    Billing, Gauge, InnerCall, Item, Message, Policy, PolicyError, Preset, Speaker, Step,
+    Timestamp, ToolCall, Usage, policy,
 };
 pub use loopmeter_cost::Catalog;
+pub use loopmeter_import::read_usage;
 pub use loopmeter_report::Report;
 pub use metrics::Metrics;
 pub use options::{Clock, Options};

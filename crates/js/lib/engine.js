@@ -1,44 +1,33 @@
 // Calls into Rust, and the I/O that Rust leaves to its host.
 
 import { fromEngine, InputError } from "./errors.js";
+import { post, warnOfFailure } from "./post.js";
 import { Binding } from "./wasm/loopmeter.js";
 
+/** @import { Post } from "./post.js" */
 /** @import { Options } from "./types.js" */
-/** @typedef {{ url: string, headers: Record<string, string>, body: string, timeout_seconds: number }} Post */
 
-/** @param {unknown} value */
-export function asText(value) {
-  if (typeof value === "string" || value === undefined) return value;
-  // JSON would write every error as "{}".
-  if (value instanceof Error) return String(value);
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return JSON.stringify(value, withoutCyclesOrBigInts());
-  }
-}
+/** @type {(request: Post) => unknown} */
+let send = (request) => post(request).then(warnOfFailure);
 
-function withoutCyclesOrBigInts() {
-  const seen = new WeakSet();
-  return (/** @type {string} */ _, /** @type {unknown} */ value) => {
-    if (typeof value !== "object" || value === null) return typeof value === "bigint" ? String(value) : value;
-    return seen.has(value) ? undefined : (seen.add(value), value);
-  };
+/** @param {typeof send} sender */
+export function sendAlertsWith(sender) {
+  send = sender;
 }
 
 /** @param {import("./types.js").JsonDocument | undefined} document */
 export function read(document) {
-  return document instanceof Uint8Array ? new TextDecoder().decode(document) : asText(document ?? undefined);
+  if (document instanceof Uint8Array) return new TextDecoder().decode(document);
+  return typeof document === "string" ? document : JSON.stringify(document ?? undefined);
 }
 
 /**
- * Rust asks an object only for the keys that it knows, so a misspelt one would go unnoticed.
- * @param {object | null | undefined} object
+ * @param {object} options
  * @param {string[]} known
  */
-export function checkKeys(object, known) {
-  for (const key in object) {
-    if (!known.includes(key)) throw new InputError(`unknown field \`${key}\`, expected one of ${known.join(", ")}`);
+export function checkKeys(options, known) {
+  for (const key in options) {
+    if (!known.includes(key)) throw new InputError(`unknown option \`${key}\`, expected one of ${known.join(", ")}`);
   }
 }
 
@@ -52,6 +41,7 @@ export function unwrap({ error, value }) {
 export class Engine {
   #binding;
   #options;
+  #settings = {};
 
   /** @param {Options} options */
   constructor(options = {}, binding = new Binding()) {
@@ -59,8 +49,26 @@ export class Engine {
     this.#options = options;
   }
 
-  copy() {
-    return new Engine(this.#options, this.#binding.copy());
+  /** @param {object} settings */
+  createGuard(settings) {
+    this.#settings = settings;
+    this.call("guard", settings);
+    return this;
+  }
+
+  /** An engine for a new guard with the same policy and options. */
+  createLike() {
+    return new Engine(this.#options).createGuard(this.#settings);
+  }
+
+  /**
+   * @param {"delegate" | "another"} method
+   * @param {string} name
+   */
+  createSubAgent(method, name) {
+    const engine = new Engine(this.#options, this.#binding.copy());
+    engine.call(method, { name });
+    return engine;
   }
 
   /**
@@ -73,25 +81,16 @@ export class Engine {
     if (text === undefined) return null;
     const reply = JSON.parse(text);
     for (const event of reply.events ?? []) {
-      // The error's own text may hold the URL, which is a secret.
-      if (event.request) post(event.request).catch((error) => console.warn("loopmeter could not send an alert:", error.cause?.code ?? error.name));
-      else this.#tell(event).catch((error) => console.warn("loopmeter could not pass on an alert or a recorded step:", error));
+      this.#tell(event).catch((error) => console.warn("loopmeter could not pass on an alert or a recorded step:", error));
     }
     return unwrap(reply);
   }
 
-  /** @param {{ alert?: import("./types.js").Alert, line?: string }} event */
-  async #tell({ alert, line }) {
+  /** @param {{ request?: Post, alert?: import("./types.js").Alert, line?: string }} event */
+  async #tell({ request, alert, line }) {
     const { onAlert, record } = this.#options;
+    if (request) send(request);
     if (alert) await onAlert?.(alert);
     if (line && typeof record === "function") await record(line);
   }
-}
-
-/** @param {Post} request */
-async function post({ url, headers, body, timeout_seconds }) {
-  const signal = AbortSignal.timeout(timeout_seconds * 1000);
-  const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "error" });
-  await response.body?.cancel();
-  if (!response.ok) throw new Error("refused", { cause: { code: `HTTP ${response.status}` } });
 }

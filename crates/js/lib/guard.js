@@ -1,6 +1,7 @@
-import { asText, checkKeys, Engine, read } from "./engine.js";
+import { checkKeys, Engine, read } from "./engine.js";
+import { asText } from "./values.js";
 
-/** @import { Advice, Handoff, JsonDocument, Metrics, Options, Permit, Speaker, Step, ToolCall } from "./types.js" */
+/** @import { Advice, Handoff, JsonDocument, Metrics, Options, Permit, ProviderResponse, Speaker, Step, ToolCall } from "./types.js" */
 
 /** @type {Advice} */
 const CONTINUE = Object.freeze({
@@ -10,31 +11,44 @@ const CONTINUE = Object.freeze({
 const ALLOWED = Object.freeze({ allowed: true, key: null, message: null, needs_approval: false });
 
 const OPTION_KEYS = ["model", "taskType", "id", "observeOnly", "record", "catalog", "onAlert", "alertTo"];
-const CALL_KEYS = ["name", "arguments", "result", "failed"];
-const USAGE_KEYS = ["input", "output", "cache_read", "cache_write", "cache_write_1h", "web_searches"];
-const STEP_KEYS = [
-  "output", "calls", "usage", "model", "messages", "reasoning", "time", "agent", "parent", "delegated", "compacted", "state", "progress", "distance",
-];
 
-/** @param {ToolCall} call */
+/**
+ * What is no call goes on as it is, for the engine to name.
+ * @param {any} call
+ */
 function callAsText(call) {
-  checkKeys(call, CALL_KEYS);
-  return { name: call.name, arguments: asText(call.arguments) ?? "", result: asText(call.result ?? undefined), failed: call.failed };
+  if (typeof call !== "object" || call === null) return call;
+  return { ...call, arguments: asText(call.arguments ?? undefined), result: asText(call.result ?? undefined) };
 }
 
-/** @param {Step} step */
+/** @param {any} step */
 function stepAsText(step) {
-  checkKeys(step, STEP_KEYS);
-  checkKeys(step.usage, USAGE_KEYS);
-  /** @type {Record<string, unknown>} */
-  const given = { ...step, calls: step.calls?.map(callAsText) };
-  for (const key in given) if (given[key] == null) delete given[key];
-  return given;
+  return Array.isArray(step?.calls) ? { ...step, calls: step.calls.map(callAsText) } : step;
 }
+
+/**
+ * What adapters need of a guard, to make one like it for each conversation.
+ * @typedef {object} Handle
+ * @property {Engine} engine
+ * @property {boolean} [isPrepared] Whether the caller has set it up for the next conversation.
+ * @property {{ guard: Guard, name: string, engine: Engine }} [parent] Who delegated to it.
+ */
+
+/** @type {(guard: Guard) => Handle} */
+export let handleOf;
 
 /** Watches one conversation. Ask it before each model or tool call, and report after. */
 export class Guard {
-  #engine;
+  /** @type {Handle} */
+  #handle;
+
+  static {
+    handleOf = (guard) => guard.#handle;
+  }
+
+  get #engine() {
+    return this.#handle.engine;
+  }
 
   /**
    * @param {JsonDocument} [policy]
@@ -42,13 +56,12 @@ export class Guard {
    */
   constructor(policy, options = {}) {
     if (policy instanceof Engine) {
-      this.#engine = policy;
+      this.#handle = { engine: policy };
       return;
     }
     checkKeys(options, OPTION_KEYS);
     const { model, taskType, id, observeOnly = false, record, catalog, alertTo = [] } = options;
-    this.#engine = new Engine(options);
-    this.#engine.call("guard", {
+    const engine = new Engine(options).createGuard({
       policy: read(policy),
       model,
       task_type: taskType,
@@ -58,6 +71,7 @@ export class Guard {
       catalog: read(catalog),
       alert_to: alertTo,
     });
+    this.#handle = { engine };
   }
 
   /**
@@ -70,7 +84,7 @@ export class Guard {
 
   /**
    * Reports a model call together with its tools' results.
-   * @param {Step} step
+   * @param {Step | ProviderResponse} step
    * @returns {Advice}
    */
   afterStep(step) {
@@ -79,7 +93,7 @@ export class Guard {
 
   /**
    * Reports a model call whose tools have yet to run.
-   * @param {Step} step
+   * @param {Step | ProviderResponse} step
    * @returns {Advice}
    */
   afterModel(step) {
@@ -93,7 +107,7 @@ export class Guard {
    * @returns {Permit}
    */
   beforeTool(name, args = "") {
-    return this.#engine.call("before_tool", [name, asText(args)]) ?? ALLOWED;
+    return this.#engine.call("before_tool", callAsText({ name, arguments: args })) ?? ALLOWED;
   }
 
   /**
@@ -106,12 +120,21 @@ export class Guard {
   }
 
   /**
+   * Reports that a tool call has broken off to wait for a person, and will be asked for again.
+   * @param {string} name
+   * @param {unknown} [args]
+   */
+  pauseTool(name, args = "") {
+    this.#engine.call("pause_tool", callAsText({ name, arguments: args }));
+  }
+
+  /**
    * Lets this call run once, though it is irreversible or has run before.
    * @param {string} name
    * @param {unknown} [args]
    */
   approve(name, args = "") {
-    this.#engine.call("approve", [name, asText(args)]);
+    this.#prepare("approve", callAsText({ name, arguments: args }));
   }
 
   /**
@@ -120,7 +143,7 @@ export class Guard {
    * @param {string[]} [checklist]
    */
   start(request, checklist = []) {
-    this.#engine.call("start", [request, checklist]);
+    this.#prepare("start", { request, checklist });
   }
 
   /**
@@ -129,7 +152,7 @@ export class Guard {
    * @param {Speaker} [from]
    */
   hear(text, from = "user") {
-    this.#engine.call("hear", { from, text });
+    this.#prepare("hear", { from, text });
   }
 
   /**
@@ -139,7 +162,7 @@ export class Guard {
    * @returns {boolean}
    */
   checkOff(item, evidence) {
-    return this.#engine.call("check_off", [item, evidence]);
+    return this.#engine.call("check_off", { item, evidence });
   }
 
   /**
@@ -150,11 +173,12 @@ export class Guard {
    * @returns {Promise<boolean>}
    */
   async finish(result, verify, confidence) {
-    if (!this.#engine.call("claim", [result, confidence])) return false;
+    const engine = this.#engine;
+    if (!engine.call("claim", { result, confidence })) return false;
     try {
-      return this.#engine.call("conclude", Boolean(await verify(result)));
+      return engine.call("conclude", { passed: Boolean(await verify(result)) });
     } catch (error) {
-      this.#engine.call("conclude", false);
+      engine.call("conclude", { passed: false });
       throw error;
     }
   }
@@ -164,9 +188,9 @@ export class Guard {
    * @param {string} name
    */
   delegate(name) {
-    const engine = this.#engine.copy();
-    engine.call("delegate", name);
-    return new Guard(engine);
+    const child = new Guard(this.#engine.createSubAgent("delegate", name));
+    child.#handle.parent = { guard: this, name, engine: this.#engine };
+    return child;
   }
 
   /**
@@ -174,7 +198,7 @@ export class Guard {
    * @param {string} reason
    */
   stop(reason) {
-    this.#engine.call("stop", reason);
+    this.#engine.call("stop", { reason });
   }
 
   /**
@@ -182,12 +206,12 @@ export class Guard {
    * @param {number} steps
    */
   resume(steps) {
-    this.#engine.call("resume", steps);
+    this.#prepare("resume", { steps });
   }
 
   /** Begins a new run. Effects that have happened stay on record. */
   reset() {
-    this.#engine.call("reset");
+    this.#prepare("reset");
   }
 
   /**
@@ -220,5 +244,14 @@ export class Guard {
    */
   trace() {
     return this.#engine.call("trace");
+  }
+
+  /**
+   * @param {string} method
+   * @param {object} [argument]
+   */
+  #prepare(method, argument) {
+    this.#engine.call(method, argument);
+    this.#handle.isPrepared = true;
   }
 }

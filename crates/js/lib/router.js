@@ -1,4 +1,4 @@
-import { checkKeys, Engine, read } from "./engine.js";
+import { Engine, read } from "./engine.js";
 
 /** @import { DeadLetters, Envelope, JsonDocument } from "./types.js" */
 
@@ -8,7 +8,7 @@ export class Router {
 
   /** @param {JsonDocument} [policy] */
   constructor(policy) {
-    this.#engine.call("router", read(policy));
+    this.#engine.call("router", { policy: read(policy) });
   }
 
   /**
@@ -17,7 +17,6 @@ export class Router {
    * @returns {Required<Envelope> | null}
    */
   admit(envelope) {
-    checkKeys(envelope, ["sender", "recipient", "kind", "hops", "body"]);
     return this.#engine.call("admit", envelope);
   }
 
@@ -26,7 +25,7 @@ export class Router {
    * @param {string} agent
    */
   progress(agent) {
-    this.#engine.call("progress", agent);
+    this.#engine.call("progress", { agent });
   }
 
   /**

@@ -32,6 +32,9 @@ export interface Usage {
   web_searches?: number | null;
 }
 
+/** A provider's own response, as its client returns it. */
+export type ProviderResponse = { usage?: unknown } & ({ choices: unknown } | { content: unknown } | { object: string } | { candidates?: unknown; usageMetadata?: unknown; modelVersion?: string });
+
 /** Arguments and a result that are not text are written as JSON. */
 export interface ToolCall {
   name: string;
@@ -44,16 +47,21 @@ export interface ToolCall {
 export interface Step {
   agent?: string | null;
   parent?: string | null;
-  delegated?: boolean;
+  delegated?: boolean | null;
   model?: string | null;
   /** Milliseconds since 1970. */
   time?: number | null;
-  messages?: { from: Speaker; text: string }[];
-  compacted?: boolean;
-  reasoning?: string;
+  messages?: { from: Speaker; text: string }[] | null;
+  compacted?: boolean | null;
+  reasoning?: string | null;
   output?: string | null;
-  calls?: ToolCall[];
-  usage?: Usage | null;
+  calls?: ToolCall[] | null;
+  /** Loopmeter's counts, or a provider's own usage object. */
+  usage?: Usage | object | null;
+  /** What else sets the price, such as `tier`. */
+  billing?: Record<string, unknown> | null;
+  /** A provider's own response, or the events of its stream. It gives the model and the usage. */
+  response?: unknown;
   state?: string | null;
   progress?: string | null;
   distance?: number | null;

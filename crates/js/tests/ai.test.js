@@ -2,50 +2,11 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { generateText, simulateReadableStream, stepCountIs, streamText, tool, ToolLoopAgent } from "ai";
-import * as mocks from "ai/test";
+import { generateText, stepCountIs, streamText, ToolLoopAgent } from "ai";
 import { analyze, Guard, LoopError } from "loopmeter";
 import { guarded } from "loopmeter/ai";
-import { z } from "zod";
 
-const MockModel = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
-const CITIES = { Oslo: "Snow all week.", Lima: "Grey mornings, then sun.", Pune: "Dry, with a hot wind." };
-const LOOPING = Array(50).fill(["get_weather", { city: "Atlantis" }]);
-const HEALTHY = [...Object.keys(CITIES).map((city) => ["get_weather", { city }]), "Go to Lima."];
-const MAIL = ["send_email", { to: "ana@example.com" }];
-
-/** A model that makes each move in turn: a tool call as [name, input], or the final answer. */
-function scripted(moves) {
-  const [prompts, keys] = [[], []];
-  const doGenerate = async ({ prompt, tools }) => {
-    const move = tools?.length ? moves[prompts.length] : "My best guess is Oslo.";
-    prompts.push(JSON.stringify(prompt.at(-1)));
-    const isAnswer = typeof move === "string";
-    return {
-      content: [isAnswer ? { type: "text", text: move } : { type: "tool-call", toolCallId: `c${prompts.length}`, toolName: move[0], input: JSON.stringify(move[1]) }],
-      finishReason: { unified: isAnswer ? "stop" : "tool-calls" },
-      usage: { inputTokens: { total: 900 }, outputTokens: { total: 100 } },
-      warnings: [],
-    };
-  };
-  const doStream = async (params) => {
-    const { content: [part], finishReason, usage } = await doGenerate(params);
-    const text = [{ type: "text-start", id: "t" }, { type: "text-delta", id: "t", delta: part.text }, { type: "text-end", id: "t" }];
-    return { stream: simulateReadableStream({ chunks: [...(part.text ? text : [part]), { type: "finish", finishReason, usage }] }) };
-  };
-  const tools = {
-    get_weather: tool({
-      inputSchema: z.object({ city: z.string() }),
-      async *execute({ city }) {
-        yield "Looking it up.";
-        if (!CITIES[city]) throw new Error("no such city");
-        yield CITIES[city];
-      },
-    }),
-    send_email: tool({ inputSchema: z.object({ to: z.string() }), execute: (_, { idempotencyKey }) => (keys.push(idempotencyKey), "Sent.") }),
-  };
-  return { agent: { model: new MockModel({ modelId: "gpt-4o-2024-05-13", doGenerate, doStream }), tools }, prompts, keys };
-}
+import { HEALTHY, LOOPING, MAIL, scripted } from "./scripted.js";
 
 const call = (guard, agent, prompt = "Where is the weather best?") => ({ ...guarded(guard, agent), prompt, stopWhen: stepCountIs(50) });
 const runners = {
@@ -92,6 +53,14 @@ for (const [name, run] of Object.entries(runners)) {
       await run(new Guard({ tools: { send_email: { irreversible: true } } }), { ...agent, approve: async () => isApproved });
       assert.equal(keys.length, Number(isApproved));
     }
+  });
+
+  test(`${name}: a last call that no tool runs is counted and recorded`, async () => {
+    const [lines, { agent }] = [[], scripted([HEALTHY[0], MAIL])];
+    const guard = new Guard({}, { record: (line) => lines.push(line) });
+    delete agent.tools.send_email.execute;
+    await run(guard, agent);
+    assert.deepEqual([guard.metrics().tokens, lines.length], [2000, 2]);
   });
 
   test(`${name}: the last step of a budget is a cheaper model's answer without tools`, async () => {

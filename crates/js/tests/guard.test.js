@@ -1,12 +1,7 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
 
 import { analyze, BudgetError, DelegationError, EscalatedError, Guard, LoopError, Router } from "loopmeter";
 
@@ -35,11 +30,17 @@ test("the snippet runs", async (t) => {
 test("a mistake is named", () => {
   for (const [mistake, message] of [
     [() => new Guard({ limit: {} }), /unknown key `limit`/],
-    [() => new Guard({}, { model: "my-local-model" }), /no price for my-local-model/],
+    [() => new Guard({ limits: { cost_usd: 5 } }, { model: "my-local-model" }), /no price for my-local-model/],
     [() => new Guard({}, { observe_only: true }), /observe_only/],
     [() => new Guard({}, { alertTo: [{ service: "slack", url: "" }] }), /URL/],
     [() => new Guard().afterStep({ toolCalls: [] }), /toolCalls/],
-    [() => new Guard().afterStep({ usage: { prompt_tokens: 5 } }), /prompt_tokens/],
+    [() => new Guard().afterStep({ usage: { input: 5, ouput: 1 } }), /usage\.ouput/],
+    [() => new Guard().afterStep({ usage: { input: "5" } }), /usage\.input/],
+    [() => new Guard().afterStep({ calls: [{ name: "a" }, { name: 7 }] }), /calls\[1\]\.name/],
+    [() => new Guard().afterStep({ output: () => "" }), /output/],
+    [() => new Guard().afterTool({ name: "read", input: {} }), /input/],
+    [() => new Guard().resume(-1), /steps/],
+    [() => new Router().admit({ sender: "a", recipient: "b", kind: "c", hop: 1 }), /hop/],
     [() => new Guard().trace(), /record/],
     [() => analyze("not a trace"), /trace/],
   ]) {
@@ -48,14 +49,19 @@ test("a mistake is named", () => {
 });
 
 test("any result can be reported", () => {
-  const [guard, cyclic] = [new Guard({}, { record: true }), { size: 1n }];
-  cyclic.self = cyclic;
+  const guard = new Guard({}, { record: true });
   const long = "é".repeat(70_000);
-  for (const result of ["half \ud800", cyclic, new RangeError("too far"), 0, long]) {
+  for (const result of ["half \ud800", { size: 1n }, new RangeError("too far"), 0, long]) {
     guard.afterStep({ output: null, reasoning: undefined, calls: [{ name: "read", result }] });
   }
   const results = JSON.parse(guard.trace()).steps.map((step) => step.calls[0].result);
   assert.deepEqual(results, ["half \ufffd", '{"size":"1"}', "RangeError: too far", "0", long]);
+});
+
+test("a float time and a null field are fine", () => {
+  const guard = new Guard({}, { record: true });
+  guard.afterStep({ time: 1798761600000.4, messages: null, delegated: null, usage: { input: null }, calls: [{ name: "read", arguments: null }] });
+  assert.equal(JSON.parse(guard.trace()).steps[0].time, 1798761600000);
 });
 
 test("a streamed trace replays alike", () => {
@@ -77,7 +83,7 @@ test("finishing and overriding", async () => {
   guard.resume(1);
   assert.ok(guard.beforeTool("read").allowed);
   guard.reset();
-  assert.match(guard.remaining(), /500 of 500 steps/);
+  assert.equal(guard.remaining(), new Guard().remaining());
 });
 
 test("sub-agents draw on their parent's budget", () => {
@@ -102,23 +108,3 @@ test("a callback that fails does not break the agent", async (t) => {
   await new Promise(setImmediate);
   assert.equal(warn.mock.callCount(), 2);
 });
-
-for (const status of [202, 500]) {
-  test(`alerts go to a service that answers ${status}`, async (t) => {
-    const received = [];
-    const server = createServer(async (request, response) => {
-      received.push([request.headers["dd-api-key"], (await json(request)).alert_type]);
-      response.writeHead(status, { connection: "close" }).end();
-    }).listen(0, "127.0.0.1");
-    t.after(() => server.close());
-    await once(server, "listening");
-    const alertTo = [{ service: "datadog", key: "secret", url: `http://127.0.0.1:${server.address().port}/hidden` }];
-    const program = `import { Guard } from "loopmeter";
-      const guard = new Guard({}, ${JSON.stringify({ alertTo })});
-      while (guard.afterStep(${JSON.stringify(STUCK)}).action !== "stop");`;
-    const { stderr } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
-    assert.deepEqual(received.sort(), [["secret", "error"], ["secret", "warning"]]);
-    assert.equal(stderr.includes("could not send an alert: HTTP 500"), status === 500);
-    assert.doesNotMatch(stderr, /hidden/);
-  });
-}

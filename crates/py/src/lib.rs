@@ -2,8 +2,10 @@
 
 #[pyo3::pymodule]
 mod _native {
-    use loopmeter::binding;
-    use pyo3::prelude::*;
+    use std::sync::Mutex;
+
+    use loopmeter::{Request, binding};
+    use pyo3::{exceptions::PyValueError, prelude::*};
     use pythonize::Depythonizer;
 
     #[pyclass(frozen)]
@@ -23,6 +25,28 @@ mod _native {
         fn call(&self, method: &str, argument: &Bound<PyAny>) -> Option<String> {
             self.0
                 .call(method, &mut Depythonizer::from_object(argument))
+        }
+    }
+
+    /// An alert on its way. Its thread is not Python's, so it can start while Python shuts down.
+    #[pyclass(frozen)]
+    struct Delivery(Mutex<Option<loopmeter::Delivery>>);
+
+    #[pymethods]
+    impl Delivery {
+        #[new]
+        fn new(request: &str) -> PyResult<Self> {
+            let request: Request = serde_json::from_str(request)
+                .map_err(|error| PyValueError::new_err(error.to_string()))?;
+            Ok(Self(Mutex::new(Some(request.start()))))
+        }
+
+        /// Why it failed, if it did.
+        fn wait(&self, py: Python) -> Option<String> {
+            let delivery = self.0.lock().ok()?.take()?;
+            py.detach(|| delivery.wait())
+                .err()
+                .map(|error| error.to_string())
         }
     }
 

@@ -39,7 +39,7 @@ class LangChainModel(BaseChatModel):
         return self.model_copy(update={"has_tools": bool(tools)})
 
     def _generate(self, messages, *_, **__):
-        move = self.script.reply(messages[-1].text, self.has_tools)
+        move = self.script.of(messages[0].text).reply(messages[-1].text, self.has_tools)
         is_answer = isinstance(move, str)
         message = AIMessage(
             move if is_answer else "",
@@ -50,17 +50,20 @@ class LangChainModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 
-def langchain(guard, script, as_graph=False, is_async=False, request=REQUEST, **options):
-    middleware = GuardMiddleware(guard, **options)
-    model, tools = LangChainModel(script=script), [langchain_tool(tool) for tool in script.tools()]
+def make_graph(middleware, model, tools, as_graph=False, checkpointer=None):
+    tools = [langchain_tool(tool) for tool in tools]
     if as_graph:
         graph = StateGraph(MessagesState)
         graph.add_node("model", middleware.model_node(model, tools))
         graph.add_node("tools", middleware.tool_node(tools))
         graph.add_edge(START, "model").add_edge("tools", "model")
-        agent = graph.add_conditional_edges("model", tools_condition).compile()
-    else:
-        agent = create_agent(model, tools, middleware=[middleware])
+        return graph.add_conditional_edges("model", tools_condition).compile(checkpointer)
+    return create_agent(model, tools, middleware=[middleware], checkpointer=checkpointer)
+
+
+def langchain(guard, script, as_graph=False, is_async=False, request=REQUEST, **options):
+    model = LangChainModel(script=script)
+    agent = make_graph(GuardMiddleware(guard, **options), model, script.tools(), as_graph)
     state = {"messages": [("user", request)]}
     return (asyncio.run(agent.ainvoke(state)) if is_async else agent.invoke(state))["messages"][-1].text
 
@@ -77,7 +80,8 @@ class AutoGenClient(ChatCompletionClient):
         return {"vision": False, "function_calling": True, "json_output": False, "family": "unknown"}
 
     async def create(self, messages, tools=(), **_):
-        move = self.script.reply(str(messages[-1].content), bool(tools))
+        move = self.script.of(messages[1].content).reply(str(messages[-1].content), bool(tools))
+        await asyncio.sleep(0)
         if not isinstance(move, str):
             move = [FunctionCall(uuid4().hex, json.dumps(move[1]), move[0])]
         return CreateResult(finish_reason="stop", content=move, usage=RequestUsage(900, 100), cached=False)
@@ -102,7 +106,7 @@ class CrewModel(crewai.BaseLLM):
         return self.calls_natively
 
     def call(self, messages, *_, **__):
-        move = self.script.reply(messages[-1]["content"])
+        move = self.script.of(messages[1]["content"]).reply(messages[-1]["content"])
         self._track_token_usage_internal({"prompt_tokens": 900, "completion_tokens": 100})
         if isinstance(move, str):
             return move if self.calls_natively else f"Thought: I know.\nFinal Answer: {move}"
@@ -112,13 +116,13 @@ class CrewModel(crewai.BaseLLM):
         return f"Thought: Next.\nAction: {move[0]}\nAction Input: {json.dumps(move[1])}"
 
 
-def make_crew(script, calls_natively=True):
-    model = CrewModel(model=MODEL, script=script, calls_natively=calls_natively)
+def make_crew(script, calls_natively=True, request=REQUEST, model=None):
+    model = model or CrewModel(model=MODEL, script=script, calls_natively=calls_natively)
     tools = [crewai_tool(tool) for tool in script.tools()]
     agent = crewai.Agent(
         role="Forecaster", goal="Advise", backstory="None", llm=model, tools=tools, max_iter=50
     )
-    task = crewai.Task(description=REQUEST, expected_output="A city", agent=agent)
+    task = crewai.Task(description=request, expected_output="A city", agent=agent)
     return crewai.Crew(agents=[agent], tasks=[task], tracing=False)
 
 

@@ -1,5 +1,6 @@
 """A model's script and its tools, in no framework's terms."""
 
+import time
 from itertools import cycle
 
 from loopmeter import idempotency_key
@@ -31,6 +32,10 @@ class Script:
     def mailing_twice(cls):
         return cls([MAIL, MAIL, "Ana knows."])
 
+    def of(self, request):
+        """The script for the conversation that began with this request."""
+        return self
+
     def reply(self, last_message, has_tools=True):
         self.prompts.append(last_message)
         self.offered.append(has_tools)
@@ -47,3 +52,15 @@ class Script:
             return "Sent."
 
         return [get_weather, send_email]
+
+
+class Scripts(Script):
+    """Several conversations at once. Each follows the script whose name is in its request."""
+
+    def __init__(self, scripts):
+        super().__init__(())
+        self.scripts = scripts
+
+    def of(self, request):
+        time.sleep(0.002)  # Lets other threads have their turn.
+        return next(script for name, script in self.scripts.items() if name in request)

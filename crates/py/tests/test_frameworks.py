@@ -6,10 +6,13 @@ import drivers
 import pytest
 from autogen_agentchat.agents import AssistantAgent
 from autogen_agentchat.teams import RoundRobinGroupChat
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
 from scripted import MAIL, Script
 
-from loopmeter import Guard, LoopError, analyze
+from loopmeter import Guard, LoopError, analyze, idempotency_key
 from loopmeter.autogen import guarded
+from loopmeter.langchain import GuardMiddleware
 
 every_framework = pytest.mark.parametrize("run", drivers.ALL.values(), ids=drivers.ALL)
 every_chat = pytest.mark.parametrize("run", drivers.CHATS.values(), ids=drivers.CHATS)
@@ -49,6 +52,47 @@ def test_an_irreversible_tool_needs_approval(run, is_approved):
     guard = Guard({"tools": {"send_email": {"irreversible": True}}})
     run(guard, script, approve=lambda *call: call == MAIL and is_approved)
     assert len(script.keys) == is_approved
+
+
+@every_framework
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_an_approver_may_be_asynchronous(run, is_approved):
+    async def approve(*_):
+        return is_approved
+
+    script = Script([MAIL, "Done."])
+    run(Guard({"tools": {"send_email": {"irreversible": True}}}), script, approve=approve)
+    assert len(script.keys) == is_approved
+
+
+@every_framework
+def test_a_model_without_a_price_draws_one_alert_and_goes_on(run, monkeypatch):
+    monkeypatch.setattr(drivers, "MODEL", "prod-eu")
+    alerts = []
+    assert run(Guard(on_alert=alerts.append), Script.healthy()) == "Go to Lima."
+    assert [(alert.severity, alert.code) for alert in alerts] == [("warning", "unpriced-model")]
+
+
+@pytest.mark.parametrize("as_graph", [False, True])
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_tool_that_interrupts_runs_once_it_is_resumed(as_graph, is_async):
+    keys, sent, approvals = [], [], []
+
+    def send_email(to: str) -> str:
+        """Sends the forecast."""
+        keys.append(idempotency_key())
+        sent.append(interrupt(f"Write to {to}?"))
+        return "Sent."
+
+    guard = Guard({"tools": {"send_email": {"irreversible": True}}})
+    middleware = GuardMiddleware(guard, approve=lambda *call: not approvals.append(call))
+    model = drivers.LangChainModel(script=Script.mailing_twice())
+    agent = drivers.make_graph(middleware, model, [send_email], as_graph, InMemorySaver())
+    invoke = (lambda *given: asyncio.run(agent.ainvoke(*given))) if is_async else agent.invoke
+    thread = {"configurable": {"thread_id": "ana"}}
+    assert invoke({"messages": [drivers.REQUEST]}, thread)["__interrupt__"]
+    assert invoke(Command(resume="yes"), thread)["messages"][-1].text == "Ana knows."
+    assert (sent, approvals, keys) == (["yes"], [MAIL], [keys[0]] * 2)
 
 
 @every_chat

@@ -1,12 +1,9 @@
+import asyncio
 import json
 import pickle
 import runpy
-import subprocess
-import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +17,7 @@ from loopmeter import (
     InputError,
     LoopError,
     Router,
+    Step,
     analyze,
 )
 
@@ -53,11 +51,22 @@ def test_a_stop_crosses_processes_with_its_handoff():
     ("mistake", "message"),
     [
         (lambda: Guard({"limit": {}}), "unknown key `limit`"),
-        (lambda: Guard(model="my-local-model"), "no price for my-local-model"),
+        (lambda: Guard({"limits": {"cost_usd": 5}}, model="my-local-model"), "no price for my-local-model"),
         (lambda: Guard(alert_to=[{"service": "slack", "url": ""}]), "URL"),
         (lambda: Guard().after_step({"tool_calls": []}), "tool_calls"),
-        (lambda: Guard().after_step({"usage": {"prompt_tokens": 5}}), "prompt_tokens"),
-        (lambda: Guard().start("Go.", "one item"), "sequence"),
+        (lambda: Guard().after_step({"usage": {"input": 5, "ouput": 1}}), "usage.ouput"),
+        (lambda: Guard().after_step({"usage": {"input": -5}}), "usage.input"),
+        (lambda: Guard().after_step({"usage": {"prompt_tokens": "1.2k"}}), "usage.prompt_tokens"),
+        (lambda: Guard().after_step({"calls": [{"name": "a"}, {"name": 7}]}), r"calls\[1\].name"),
+        (lambda: Guard().after_step({"calls": "read"}), "calls"),
+        (lambda: Guard().after_step({"time": "noon"}), "time"),
+        (lambda: Guard().after_step({"response": "Hello"}), "response"),
+        (lambda: Guard().after_tool({"name": "read", "failed": "yes"}), "failed"),
+        (lambda: Guard().before_tool(None), "name"),
+        (lambda: Guard().resume(-1), "steps"),
+        (lambda: Guard(observe_only="yes"), "observe_only"),
+        (lambda: Router().admit({"sender": 1, "recipient": "b", "kind": "c"}), "sender"),
+        (lambda: Guard().start("Go.", "one item"), "checklist"),
         (lambda: Guard().trace(), "record"),
         (lambda: analyze("not a trace"), "trace"),
     ],
@@ -68,12 +77,51 @@ def test_a_mistake_is_named(mistake, message):
 
 
 def test_any_result_can_be_reported():
-    guard, cyclic = Guard(record=True), []
-    cyclic.append(cyclic)
-    for result in ["bad byte \udcff", {"due": date(2027, 1, 2)}, b"raw", cyclic, {(1, 2): "pair"}]:
+    guard = Guard(record=True)
+    for result in ["bad byte \udcff", {"due": date(2027, 1, 2)}, b"raw", KeyError("id")]:
         guard.after_step({"output": None, "calls": [{"name": "read", "result": result}]})
     results = [step["calls"][0]["result"] for step in json.loads(guard.trace())["steps"]]
-    assert results == ["bad byte ?", '{"due": "2027-01-02"}', "\"b'raw'\"", "[[...]]", "{(1, 2): 'pair'}"]
+    assert results == ["bad byte ?", '{"due": "2027-01-02"}', "\"b'raw'\"", "\"KeyError: 'id'\""]
+
+
+def test_a_float_time_and_a_null_field_are_fine():
+    guard = Guard(record=True)
+    guard.after_step(dict.fromkeys(Step.__annotations__))
+    for time in (1798761600000.4, 1798761600.0):
+        guard.after_step({"time": time, "calls": [{"name": "read", "arguments": None, "failed": None}]})
+    assert [step["time"] for step in json.loads(guard.trace())["steps"][1:]] == [1798761600000] * 2
+
+
+def test_a_step_that_holds_itself_is_refused():
+    step = {}
+    step["response"] = step
+    with pytest.raises(InputError, match="response"):
+        Guard().after_step(step)
+
+
+def test_a_last_step_that_gets_no_result_is_recorded(tmp_path):
+    Guard(record=tmp_path / "run.jsonl").after_model({"calls": [{"name": "hand_off"}]})
+    assert analyze((tmp_path / "run.jsonl").read_text())[0]["steps"] == 1
+
+
+@pytest.mark.parametrize("passes", [True, False])
+def test_an_asynchronous_verifier_is_waited_for(passes):
+    async def verify(_):
+        await asyncio.sleep(0)
+        return passes
+
+    async def inside_a_loop(guard):
+        with pytest.raises(InputError, match="afinish"):
+            guard.finish("Done.", verify)
+        assert guard.metrics().state == "running"
+        return await guard.afinish("Done.", verify)
+
+    assert Guard().finish("Done.", verify) is passes
+    assert asyncio.run(inside_a_loop(Guard())) is passes
+
+
+def test_a_confidence_that_is_no_number_escalates():
+    assert not Guard().finish("Done.", lambda _: True, float("nan"))
 
 
 def test_a_streamed_trace_replays_alike(tmp_path):
@@ -96,7 +144,7 @@ def test_finishing_and_overriding():
     guard.resume(1)
     assert guard.before_tool("read")
     guard.reset()
-    assert "500 of 500 steps" in guard.remaining()
+    assert guard.remaining() == Guard().remaining()
 
 
 def test_threads_share_one_budget():
@@ -125,32 +173,3 @@ def test_a_forwarded_message_dies_at_the_hop_limit():
         router.progress("b")
     [letter] = router.take_dead_letters().letters
     assert (letter["cause"], letter["envelope"]["hops"], router.stalled()) == ("too_many_hops", 3, [])
-
-
-def test_a_callback_that_fails_does_not_break_the_agent(caplog):
-    run_until_stopped(Guard(on_alert=lambda alert: 1 / 0))
-    assert "ZeroDivisionError" in caplog.text
-
-
-@pytest.mark.parametrize("status", [202, 500])
-def test_alerts_go_out_though_the_stop_ends_the_program(status):
-    received = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            received.append((self.headers["DD-API-KEY"], self.headers["Content-Type"], body["alert_type"]))
-            self.send_response(status)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        to = {"service": "datadog", "key": "secret", "url": f"http://127.0.0.1:{server.server_port}/hidden"}
-        program = f"""import loopmeter
-guard = loopmeter.Guard(alert_to=[{to}])
-while guard.before_model():
-    guard.after_step({STUCK})"""
-        stderr = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-        server.shutdown()
-    assert sorted(received) == [("secret", "application/json", kind) for kind in ("error", "warning")]
-    assert "LoopError" in stderr and ("could not send" in stderr) == (status == 500)

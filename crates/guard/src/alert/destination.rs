@@ -45,12 +45,12 @@ pub enum Destination {
 }
 
 /// An HTTP POST.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Request {
     /// Where to send it.
     pub url: String,
     /// Its headers.
-    pub headers: BTreeMap<&'static str, String>,
+    pub headers: BTreeMap<String, String>,
     /// Its JSON.
     pub body: String,
     /// How long to wait for the answer.
@@ -100,7 +100,7 @@ impl Destination {
         )
         .to_string();
         let is_critical = alert.severity == Severity::Critical;
-        let mut headers = BTreeMap::from([("Content-Type", "application/json".to_owned())]);
+        let mut headers = BTreeMap::from([("Content-Type".into(), "application/json".to_owned())]);
         let body = match self {
             Self::Slack { .. } => json!({
                 "text": text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
@@ -116,7 +116,7 @@ impl Destination {
                 "payload": {"summary": text, "source": "loopmeter", "severity": "critical", "class": alert.code},
             }),
             Self::Datadog { key, .. } => {
-                headers.insert("DD-API-KEY", key.clone());
+                headers.insert("DD-API-KEY".into(), key.clone());
                 json!({
                     "title": format!("Loopmeter: {}", alert.code),
                     // Datadog notifies whoever follows an @.

@@ -29,13 +29,21 @@ impl Request {
 
     fn post(&self) -> io::Result<()> {
         let timeout = Some(Duration::from_secs(self.timeout_seconds));
-        let mut request = ureq::post(&self.url)
-            .config()
+        let config = ureq::Agent::config_builder()
             .timeout_global(timeout)
-            .max_redirects(0)
-            .build();
+            .max_redirects(0);
+        #[cfg(feature = "system-certificates")]
+        let config = {
+            use ureq::tls::{RootCerts, TlsConfig};
+            config.tls_config(
+                TlsConfig::builder()
+                    .root_certs(RootCerts::PlatformVerifier)
+                    .build(),
+            )
+        };
+        let mut request = config.build().new_agent().post(&self.url);
         for (name, value) in &self.headers {
-            request = request.header(*name, value);
+            request = request.header(name, value);
         }
         match request.send(&self.body) {
             Ok(response) if response.status().is_success() => Ok(()),

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Failure, catalog, policy, read};
-use crate::{Catalog, Report, analyze::analyze_with};
+use super::{Argument, Failure, catalog, policy};
+use crate::{Catalog, Error, Report, analyze::analyze_with};
 
 #[derive(Deserialize)]
 struct Settings {
@@ -27,7 +27,9 @@ pub fn analyze(trace: &[u8], settings: &str) -> String {
 }
 
 fn reports(trace: &[u8], settings: &str) -> Result<Vec<Report>, Failure> {
-    let settings: Settings = read(&mut serde_json::Deserializer::from_str(settings))?;
+    let settings: Settings = Argument::from_host(&mut serde_json::Deserializer::from_str(settings))
+        .map_err(|error| Error::Input(error.to_string()))?
+        .whole()?;
     let (policy, catalog) = (policy(settings.policy)?, catalog(settings.catalog)?);
     let catalog = catalog.as_ref().unwrap_or_else(|| Catalog::bundled());
     let (name, model) = (settings.name.as_deref(), settings.model.as_deref());

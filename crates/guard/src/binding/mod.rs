@@ -2,6 +2,8 @@
 //! and gets JSON back: a `value` or an `error`, and any `events` whose I/O is the host's to do.
 
 mod analyze;
+mod argument;
+mod step;
 
 use std::{
     io::{self, Write},
@@ -13,6 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 pub use self::analyze::analyze;
+use self::{argument::Argument, step::read_step};
 use crate::{
     Advice, Catalog, Clock, Destination, Error, Guard, Options, Permit, Policy, Recording, Router,
     guard::lock,
@@ -53,8 +56,10 @@ struct GuardSettings {
     model: Option<String>,
     task_type: Option<String>,
     id: Option<String>,
+    #[serde(default)]
     observe_only: bool,
     record: Record,
+    #[serde(default)]
     alert_to: Vec<Destination>,
 }
 
@@ -94,10 +99,13 @@ impl Binding {
     /// Returns `None` for the usual answer, to carry on, which then costs the host nothing to read.
     pub fn call<'de>(&self, method: &str, argument: impl Deserializer<'de>) -> Option<String> {
         let target = lock(&self.target).clone();
-        let outcome = match target {
-            None => self.create(method, argument),
-            Some(Target::Guard(guard)) => self.ask_guard(&guard, method, argument),
-            Some(Target::Router(router)) => ask_router(&router, method, argument),
+        let outcome = match (Argument::from_host(argument), target) {
+            (Err(error), _) => Err(Failure(
+                json!({"kind": "not_json", "message": error.to_string()}),
+            )),
+            (Ok(argument), None) => self.create(method, argument),
+            (Ok(argument), Some(Target::Guard(guard))) => self.ask_guard(&guard, method, argument),
+            (Ok(argument), Some(Target::Router(router))) => ask_router(&router, method, argument),
         };
         let events = mem::take(&mut *lock(&self.events.0));
         match outcome {
@@ -107,16 +115,12 @@ impl Binding {
         }
     }
 
-    fn create<'de>(
-        &self,
-        method: &str,
-        argument: impl Deserializer<'de>,
-    ) -> Result<Value, Failure> {
+    fn create(&self, method: &str, mut argument: Argument) -> Result<Value, Failure> {
         let target = match method {
-            "guard" => Target::Guard(self.new_guard(read(argument)?)?),
-            "router" => {
-                Target::Router(Router::new(&policy(read(argument)?)?, Clock::default())?.into())
-            }
+            "guard" => Target::Guard(self.new_guard(argument.whole()?)?),
+            "router" => Target::Router(
+                Router::new(&policy(argument.field("policy")?)?, Clock::default())?.into(),
+            ),
             _ => return Err(unknown(method)),
         };
         *lock(&self.target) = Some(target);
@@ -147,56 +151,53 @@ impl Binding {
         Guard::new(policy(settings.policy)?, options)
     }
 
-    fn ask_guard<'de>(
+    fn ask_guard(
         &self,
         guard: &Guard,
         method: &str,
-        argument: impl Deserializer<'de>,
+        mut argument: Argument,
     ) -> Result<Value, Failure> {
         let advice = |advice| unless(advice, Advice::default());
+        let mut text = |name| argument.field::<String>(name);
         Ok(match method {
             "before_model" => advice(guard.before_model()?),
-            "after_step" => advice(guard.after_step(read(argument)?)),
-            "after_model" => advice(guard.after_model(read(argument)?)),
-            "after_tool" => advice(guard.after_tool(read(argument)?)),
-            "before_tool" => {
-                let (name, arguments): (String, String) = read(argument)?;
-                unless(guard.before_tool(&name, &arguments)?, Permit::ALLOWED)
-            }
-            "approve" => {
-                let (name, arguments): (String, String) = read(argument)?;
-                json!(guard.approve(&name, &arguments))
+            "after_step" => advice(guard.after_step(read_step(argument, guard)?)),
+            "after_model" => advice(guard.after_model(read_step(argument, guard)?)),
+            "after_tool" => advice(guard.after_tool(argument.whole()?)),
+            "before_tool" | "pause_tool" | "approve" => {
+                let name = text("name")?;
+                let arguments = argument
+                    .field::<Option<String>>("arguments")?
+                    .unwrap_or_default();
+                match method {
+                    "before_tool" => unless(guard.before_tool(&name, &arguments)?, Permit::ALLOWED),
+                    "pause_tool" => json!(guard.pause_tool(&name, &arguments)),
+                    _ => json!(guard.approve(&name, &arguments)),
+                }
             }
             "start" => {
-                let (request, checklist): (String, Vec<String>) = read(argument)?;
-                json!(guard.start(
-                    &request,
-                    &checklist.iter().map(String::as_str).collect::<Vec<_>>()
-                ))
+                let request = text("request")?;
+                let checklist: Option<Vec<String>> = argument.field("checklist")?;
+                let checklist: Vec<_> = checklist.iter().flatten().map(String::as_str).collect();
+                json!(guard.start(&request, &checklist))
             }
-            "check_off" => {
-                let (item, evidence): (String, String) = read(argument)?;
-                json!(guard.check_off(&item, &evidence))
-            }
+            "check_off" => json!(guard.check_off(&text("item")?, &text("evidence")?)),
             "claim" => {
-                let (result, confidence): (String, _) = read(argument)?;
+                let result = text("result")?;
+                let confidence = if argument.0["confidence"] == "NaN" {
+                    Some(f64::NAN)
+                } else {
+                    argument.field("confidence")?
+                };
                 json!(guard.claim(&result, confidence))
             }
-            "delegate" => {
-                let child = guard.delegate(&read::<String>(argument)?)?;
-                *lock(&self.target) = Some(Target::Guard(child));
-                Value::Null
-            }
-            "another" => {
-                let child = guard.another(&read::<String>(argument)?);
-                *lock(&self.target) = Some(Target::Guard(child));
-                Value::Null
-            }
+            "delegate" => self.switch_to(guard.delegate(&text("name")?)?),
+            "another" => self.switch_to(guard.another(&text("name")?)),
             "close_steps" => json!(guard.close_steps()),
-            "conclude" => json!(guard.conclude(read(argument)?)),
-            "hear" => json!(guard.hear(read(argument)?)),
-            "stop" => json!(guard.stop(&read::<String>(argument)?)),
-            "resume" => json!(guard.resume(read(argument)?)),
+            "conclude" => json!(guard.conclude(argument.field("passed")?)),
+            "hear" => json!(guard.hear(argument.whole()?)),
+            "stop" => json!(guard.stop(&text("reason")?)),
+            "resume" => json!(guard.resume(argument.field("steps")?)),
             "reset" => json!(guard.reset()),
             "remaining" => json!(guard.remaining()),
             "metrics" => json!(guard.metrics()),
@@ -205,25 +206,21 @@ impl Binding {
             _ => return Err(unknown(method)),
         })
     }
+
+    fn switch_to(&self, guard: Guard) -> Value {
+        *lock(&self.target) = Some(Target::Guard(guard));
+        Value::Null
+    }
 }
 
-fn ask_router<'de>(
-    router: &Router,
-    method: &str,
-    argument: impl Deserializer<'de>,
-) -> Result<Value, Failure> {
+fn ask_router(router: &Router, method: &str, mut argument: Argument) -> Result<Value, Failure> {
     Ok(match method {
-        "admit" => json!(router.admit(read(argument)?).ok()),
-        "progress" => json!(router.progress(&read::<String>(argument)?)),
+        "admit" => json!(router.admit(argument.whole()?).ok()),
+        "progress" => json!(router.progress(&argument.field::<String>("agent")?)),
         "stalled" => json!(router.stalled()),
         "take_dead_letters" => json!(router.take_dead_letters()),
         _ => return Err(unknown(method)),
     })
-}
-
-fn read<'de, T: Deserialize<'de>>(argument: impl Deserializer<'de>) -> Result<T, Failure> {
-    T::deserialize(argument)
-        .map_err(|error| Failure(json!({"kind": "argument", "message": error.to_string()})))
 }
 
 fn unless<T: PartialEq + Serialize>(answer: T, usual: T) -> Value {

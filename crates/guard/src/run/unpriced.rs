@@ -30,6 +30,11 @@ pub(super) fn check(policy: &Policy, task_type: Option<&str>, model: &str) -> Re
 }
 
 impl Run {
+    #[cfg(feature = "binding")]
+    pub fn has_price(&self, model: &str) -> bool {
+        self.meter.catalog.find(model).is_some()
+    }
+
     /// Stops a task whose own cost budget can no longer be kept. A preset's budget, and that of a
     /// guard that only observes, draw one warning.
     pub(super) fn note_unpriced(&mut self, id: AgentId, model: &str) {

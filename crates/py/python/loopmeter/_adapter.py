@@ -1,13 +1,15 @@
 """What the framework adapters share."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any
 
+from ._callbacks import awaited, waited_for
 from ._guard import Guard
 from ._types import Advice, Permit
+from ._values import as_text
 
-Approver = Callable[[str, Any], bool]
+Approver = Callable[[str, Any], bool | Awaitable[bool]]
 """Given an irreversible call's tool and arguments, says whether it may run."""
 
 _key: ContextVar[str | None] = ContextVar("loopmeter_key", default=None)
@@ -18,13 +20,48 @@ def idempotency_key() -> str | None:
     return _key.get()
 
 
-def ask(guard: Guard, name: str, arguments: object, approve: Approver | None) -> Permit:
-    permit = guard.before_tool(name, arguments)
-    if permit.needs_approval and approve and approve(name, arguments) is True:
-        guard.approve(name, arguments)
-        permit = guard.before_tool(name, arguments)
-    _key.set(permit.key)
-    return permit
+class GuardedCall:
+    """One call of a tool, from its permit to its result."""
+
+    def __init__(self, guard: Guard, name: str, arguments: object, approve: Approver | None) -> None:
+        self._guard = guard
+        self._name = name
+        self._arguments = arguments
+        # Written once, since the tool may change its arguments, and some values are never equal.
+        self._text = as_text(arguments)
+        self._approve = approve
+
+    def ask(self) -> Permit:
+        permit = self._permit()
+        if permit.needs_approval and self._approve:
+            answer = self._approve(self._name, self._arguments)
+            return self._after_approver(permit, waited_for(answer, "give `approve` a synchronous one"))
+        return permit
+
+    async def aask(self) -> Permit:
+        permit = self._permit()
+        if permit.needs_approval and self._approve:
+            return self._after_approver(permit, await awaited(self._approve(self._name, self._arguments)))
+        return permit
+
+    def report(self, result: object, failed: bool | None = None) -> None:
+        self._guard.after_tool(
+            {"name": self._name, "arguments": self._text, "result": result, "failed": failed}
+        )
+
+    def pause(self) -> None:
+        self._guard.pause_tool(self._name, self._text)
+
+    def _permit(self) -> Permit:
+        permit = self._guard.before_tool(self._name, self._text)
+        _key.set(permit.key)
+        return permit
+
+    def _after_approver(self, refusal: Permit, answer: object) -> Permit:
+        if answer is not True:
+            return refusal
+        self._guard.approve(self._name, self._text)
+        return self._permit()
 
 
 def offers(advice: Advice, tool: object) -> bool:

@@ -1,36 +1,27 @@
 """Calls into Rust, and the I/O that Rust leaves to its host."""
 
+import atexit
+import copy
 import json
-import logging
 import threading
+import weakref
 from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from . import _native
+from ._callbacks import log, see_through
 from ._errors import from_engine
 from ._types import Alert, Document
-
-log = logging.getLogger("loopmeter")
-
-_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    try:
-        return _to_json(value)
-    except (TypeError, ValueError):  # It holds itself, or has keys that JSON cannot.
-        return str(value)
+from ._values import as_text
 
 
 def read(document: Document | None) -> str | None:
     if document is None:
         return None
     if isinstance(document, Mapping):
-        return _to_json(dict(document))
+        return json.dumps(dict(document), default=str)
     data = Path(document).read_bytes()
     return data.decode(json.detect_encoding(data), "replace")
 
@@ -49,23 +40,40 @@ class Engine:
         on_alert: Callable[[Alert], object] | None = None,
         trace_path: str | PathLike[str] | None = None,
     ) -> None:
-        self.binding = _native.Binding()
+        self._binding = _native.Binding()
         self._on_alert = on_alert
         self._trace_path = None if trace_path is None else Path(trace_path).absolute()
         if self._trace_path:
             self._trace_path.touch(0o600)
 
+    def create_guard(self, settings: Mapping[str, object]) -> "Engine":
+        """An engine for a new guard, whose alerts and steps go where this one's do."""
+        engine = Engine(self._on_alert, self._trace_path)
+        engine.call("guard", settings)
+        if self._trace_path:
+            # The last step may still be waiting for a result. A callback would keep the guard alive.
+            writer = Engine(None, self._trace_path)
+            writer._binding = engine._binding
+            weakref.finalize(engine, writer.call, "close_steps")
+        return engine
+
+    def create_sub_agent(self, method: str, name: str) -> "Engine":
+        engine = copy.copy(self)
+        engine._binding = self._binding.copy()
+        engine.call(method, {"name": name})
+        return engine
+
     def call(self, method: str, argument: object = None) -> Any:
         """Returns None for the usual answer: carry on."""
-        text = self.binding.call(method, argument)
+        text = self._binding.call(method, argument)
         if text is None:
             return None
         reply = json.loads(text)
-        if reply.get("error", {}).get("kind") == "argument":
-            # Tool output may hold lone surrogates, which Rust's strings cannot.
-            valid = json.loads(_to_json(argument).encode(errors="replace"))
-            text = self.binding.call(method, valid)
-            reply = {"value": None} if text is None else json.loads(text)
+        if reply.get("error", {}).get("kind") == "not_json":
+            # It may hold a UUID, or a lone surrogate, which Rust's strings cannot.
+            plain = json.loads(as_text(argument).encode(errors="replace"))
+            if isinstance(plain, dict):
+                reply = json.loads(self._binding.call(method, plain) or '{"value": null}')
         for event in reply.get("events", ()):
             try:
                 self._handle(event)
@@ -75,23 +83,23 @@ class Engine:
 
     def _handle(self, event: Mapping[str, Any]) -> None:
         if "request" in event:
-            # Not a daemon, so the alert still goes out when the stop ends the program.
-            threading.Thread(target=_post, kwargs=event["request"], daemon=False).start()
+            _post(event["request"])
         elif "alert" in event and self._on_alert:
-            self._on_alert(Alert(**event["alert"]))
+            see_through(self._on_alert(Alert(**event["alert"])))
         elif "line" in event and self._trace_path:
             with self._trace_path.open("ab") as trace:
                 trace.write(event["line"].encode())
 
 
-def _post(url: str, headers: Mapping[str, str], body: str, timeout_seconds: int) -> None:
-    from urllib.request import Request, urlopen  # Slow to import, and seldom needed.
+def _post(request: Mapping[str, Any]) -> None:
+    """Rust sends it. The program must not end before the answer or the timeout."""
+    delivery = _native.Delivery(json.dumps(request))
+
+    def wait() -> None:
+        if failure := delivery.wait():
+            log.warning("could not send an alert: %s", failure)
 
     try:
-        request = Request(url, body.encode())
-        for name, value in headers.items():
-            request.add_unredirected_header(name, value)
-        urlopen(request, timeout=timeout_seconds).close()
-    except Exception as error:
-        # The error's own text may hold the URL, which is a secret.
-        log.warning("could not send an alert: %s", getattr(error, "reason", type(error).__name__))
+        threading.Thread(target=wait, daemon=False).start()
+    except RuntimeError:  # Python 3.12 may start no thread once the main one has ended.
+        atexit.register(wait)

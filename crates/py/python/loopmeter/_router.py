@@ -9,7 +9,7 @@ class Router:
 
     def __init__(self, policy: Document | None = None) -> None:
         self._engine = Engine()
-        self._engine.call("router", read(policy))
+        self._engine.call("router", {"policy": read(policy)})
 
     def admit(self, envelope: Envelope) -> Envelope | None:
         """Returns the message with one more hop, or None when it has become a dead letter."""
@@ -18,7 +18,7 @@ class Router:
 
     def progress(self, agent: str) -> None:
         """Reports that an agent got something done."""
-        self._engine.call("progress", agent)
+        self._engine.call("progress", {"agent": agent})
 
     def stalled(self) -> list[str]:
         """The agents that took a message and have made no progress in time."""

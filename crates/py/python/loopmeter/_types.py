@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 Document = str | PathLike[str] | Mapping[str, Any]
 """A JSON file's path, or its parsed content."""
@@ -16,6 +16,12 @@ State = Literal[
 ]
 
 Message = TypedDict("Message", {"from": Speaker, "text": str})
+
+
+class ProviderObject(Protocol):
+    """A response or a usage object from a provider's client."""
+
+    def model_dump(self) -> dict[str, Any]: ...
 
 
 class Usage(TypedDict, total=False):
@@ -43,15 +49,17 @@ class Step(TypedDict, total=False):
 
     agent: str | None
     parent: str | None
-    delegated: bool
+    delegated: bool | None
     model: str | None
-    time: int | None
-    messages: Sequence[Message]
-    compacted: bool
-    reasoning: str
+    time: float | None
+    messages: Sequence[Message] | None
+    compacted: bool | None
+    reasoning: str | None
     output: str | None
-    calls: Sequence[ToolCall]
-    usage: Usage | None
+    calls: Sequence[ToolCall] | None
+    usage: Usage | Mapping[str, Any] | ProviderObject | None
+    billing: Mapping[str, Any] | None
+    response: object
     state: str | None
     progress: str | None
     distance: float | None
