@@ -11,24 +11,22 @@ import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
+from catalog_rates import LITELLM_RATES, UNITS, Json, fees, given, price_rows, variants
 from genai_prices import types
 from genai_prices.data import providers
 
-Json = dict[str, Any]
-
 HERE = Path(__file__).parent
-RATES = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 REGION = re.compile(r"^(regional|us|eu|apac|au|jp|ca|in|us-gov)\.")
 # Endings that the catalog's reader sets aside, so that they need no alias.
 SNAPSHOT = re.compile(r"[-@](latest|default|preview|v1|v\d:\d|20\d\d-?\d\d-?\d\d)$")
 ON_BEDROCK = r"[a-z-]+\.|claude-|gpt-"
-NOT_TEXT = re.compile(r"tts|transcribe|translate|image|sonic|voxtral|guard-2")
 
 
+@cache
 def litellm_facts() -> Json:
     """LiteLLM's table, read without importing the package."""
     path = "litellm/model_prices_and_context_window_backup.json"
@@ -48,7 +46,7 @@ def literals(rule: types.MatchLogic) -> Iterator[str]:
 
 def spellings(source: types.Provider, model: types.ModelInfo, known: list[str]) -> list[str]:
     """The model's id, then each name for it that the reader would not work out."""
-    names = [model.id.lower(), *literals(model.match)]
+    names = [model.id.lower().rstrip("-"), *literals(model.match)]
     names = names[:1] + [
         name for name in names + known if model.is_match(name) and source.find_model(name) is model
     ]
@@ -64,49 +62,6 @@ def spellings(source: types.Provider, model: types.ModelInfo, known: list[str]) 
     return list(kept.values())
 
 
-def number(value: Decimal | float) -> int | float:
-    return int(value) if value == int(value) else round(float(value), 8)
-
-
-def rate_at(price: Decimal | types.TieredPrices, tokens: int) -> Decimal:
-    if isinstance(price, Decimal):
-        return price
-    return [price.base, *(tier.price for tier in price.tiers if tokens > tier.start)][-1]
-
-
-def price_rows(model: types.ModelInfo) -> Iterator[Json]:
-    """One row for each date, time of day and long-context tier, in order of precedence."""
-    periods = model.prices
-    if not isinstance(periods, list):
-        periods = [types.ConditionalPrice(prices=periods)]
-    for index, period in enumerate(periods):
-        when: Json = {}
-        if isinstance(period.constraint, types.StartDateConstraint) and index:
-            when["from"] = period.constraint.start_date.isoformat()
-        elif isinstance(period.constraint, types.TimeOfDateConstraint):
-            times = period.constraint.start_time, period.constraint.end_time
-            when["hours"] = [time.strftime("%H:%M") for time in times]
-        rates = {rate: getattr(period.prices, f"{rate}_mtok") for rate in RATES}
-        rates = {rate: price for rate, price in rates.items() if price is not None}
-        tiered = [price for price in rates.values() if isinstance(price, types.TieredPrices)]
-        for start in [0, *sorted({tier.start for price in tiered for tier in price.tiers})]:
-            row = {rate: number(rate_at(price, start + 1)) for rate, price in rates.items()}
-            yield when | ({"above": start} if start else {}) | {"input": 0, "output": 0} | row
-
-
-def batch_shares(model: types.ModelInfo, today: datetime) -> Json:
-    """Batch prices as shares of the usual ones."""
-    usual, batch = model.get_prices(today), model.get_prices(today, {"processing": "batch"})
-
-    def share(rate: str) -> float:
-        full, reduced = getattr(usual, f"{rate}_mtok"), getattr(batch, f"{rate}_mtok")
-        return round(float(rate_at(reduced, 0) / rate_at(full, 0)), 3) if full else 1
-
-    if share("input") == 1:
-        return {}
-    return {"batch": {rate: number(share(rate)) for rate in ("input", "output", "cache_read")}}
-
-
 def tokenizer(name: str) -> float | None:
     """Tokens for the text that o200k counts as one, where a figure is known."""
     if "claude" in name:
@@ -114,22 +69,32 @@ def tokenizer(name: str) -> float | None:
     return 1 if re.search(r"gpt-(4o|4\.|[5-9]|oss)|^o[134]", name) else None
 
 
-def entry(source: types.Provider, model: types.ModelInfo, facts: Json, today: datetime) -> Json:
+def min_cached(name: str, fact: Json, minimums: dict[str, int]) -> int:
+    """LiteLLM's figure, at this seller or at any other, or else that of the model's family."""
+    bare = re.sub(r"^([a-z-]+\.)+(?=[a-z])", "", name)
+    elsewhere = (other for key, other in litellm_facts().items() if key.endswith(bare))
+    listed = (each.get("prompt_cache_min_tokens") for each in (fact, *elsewhere))
+    of_family = (size for family, size in minimums.items() if re.search(family, name))
+    return int(next(filter(None, listed), 0) or next(of_family, 0))
+
+
+def entry(source: types.Provider, model: types.ModelInfo, facts: Json, rules: Json, today: datetime) -> Json:
     name, *aliases = spellings(source, model, list(facts))
     own = [fact for key, fact in facts.items() if key in (name, model.id)]
     own += [fact for key, fact in facts.items() if SNAPSHOT.sub("", REGION.sub("", key)) == name]
     fact = own[0] if own else {}
-    prices = model.get_prices(today)
+    at_vertex = litellm_facts().get(f"vertex_ai/{name}", {}) if source.id == "google" else {}
+    own_fees = fees(model, fact, today)
+    prices = price_rows(model, fact, own_fees.get("per_1000_searches", 0), rules["off_peak_days_from"])
     fields = {
         "id": name,
         "name": model.name if (model.name or name).replace(" ", "-") != name else None,
         "aliases": aliases,
-        "prices": list(price_rows(model)),
-        "per_1000_searches": number(rate_at(prices.web_searches_kcount or Decimal(0), 0)),
-        "per_1000_requests": number(rate_at(prices.requests_kcount or Decimal(0), 0)),
-        **batch_shares(model, today),
+        "prices": prices,
+        **own_fees,
+        "variants": variants(model, fact, at_vertex.get("regional_endpoint_uplift_multiplier")),
         "max_input": int(fact.get("max_input_tokens") or model.context_window or 0),
-        "min_cached": int(fact.get("prompt_cache_min_tokens", 0)),
+        "min_cached": "cache_read" in prices[-1] and min_cached(name, fact, rules["min_cached"]),
         "tokenizer": tokenizer(name),
         "retires": fact.get("deprecation_date"),
         "successor": fact.get("successor_model"),
@@ -137,17 +102,30 @@ def entry(source: types.Provider, model: types.ModelInfo, facts: Json, today: da
     return {key: value for key, value in fields.items() if value}
 
 
-def provider_models(choice: Json, facts: Json, today: datetime) -> Iterator[Json]:
+def fine_tunes(source: types.Provider, facts: Json) -> Iterator[types.ModelInfo]:
+    """The fine-tunes that only LiteLLM prices."""
+    for key, fact in facts.items():
+        if key.startswith("ft:") and not source.find_model(key):
+            costs = {rate: fact[cost] for rate, cost in LITELLM_RATES.items() if cost in fact}
+            prices = {f"{rate}_mtok": Decimal(str(cost)) * 10**6 for rate, cost in costs.items()}
+            yield types.ModelInfo(key, types.ClauseEquals(key), prices=types.ModelPrice(**prices))
+
+
+def is_priced_by_token(model: types.ModelInfo, today: datetime) -> bool:
+    units = given(model.get_prices(today)).keys()
+    return bool(model.get_prices(today).input_mtok) and units <= UNITS
+
+
+def provider_models(choice: Json, rules: Json, today: datetime) -> Iterator[Json]:
     source = next(provider for provider in providers if provider.id == choice["source"])
     own = {
         key.removeprefix(f"{fact['litellm_provider']}/").removeprefix("vertex_ai/").lower(): fact
-        for key, fact in facts.items()
+        for key, fact in litellm_facts().items()
         if re.fullmatch(choice["litellm"], fact.get("litellm_provider", ""))
     }
-    for model in source.models:
-        wanted = re.search(choice.get("only", ""), model.id) and not NOT_TEXT.search(model.id)
-        if wanted and model.get_prices(today).input_mtok:
-            yield entry(source, model, own, today)
+    for model in [*source.models, *fine_tunes(source, own)]:
+        if re.search(choice.get("only", ""), model.id) and is_priced_by_token(model, today):
+            yield entry(source, model, own, rules, today)
 
 
 def render(value: object, indent: str = "") -> str:
@@ -164,15 +142,15 @@ def render(value: object, indent: str = "") -> str:
 def main(date: str) -> None:
     today = datetime.fromisoformat(date).replace(tzinfo=UTC)
     choices = json.loads((HERE / "catalog-choices.json").read_text())
-    facts, retirements = litellm_facts(), choices.pop("retirements")
+    rules, retirements = choices.pop("rules"), choices.pop("retirements")
     for provider in choices["providers"]:
-        models = provider_models(provider.pop("take"), facts, today)
+        models = provider_models(provider.pop("take"), rules, today)
         provider["models"] = [
             model if "retires" in model else model | retirements.get(model["id"], {}) for model in models
-        ]
+        ] + provider.pop("add", [])
     for source in choices["sources"]:
         source["version"] = metadata.version(source["name"])
-    catalog = {"version": 1, "date": date, **choices}
+    catalog = {"version": 2, "date": date, **choices}
     (HERE.parent / "model-catalog.json").write_text(render(catalog) + "\n")
 
 

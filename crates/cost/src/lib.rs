@@ -1,6 +1,7 @@
 //! Model catalog, request pricing and monthly projection.
 //!
-//! A [`Catalog`] finds a [`Model`] by any of its names, and the model prices a request.
+//! A [`Catalog`] finds a [`Model`] by any of its names, and the model prices ordinary tokens.
+//! A [`Pricer`] prices a whole [`Request`]: its seller, tier, kinds of token and inner calls too.
 //! An [`Estimator`] stands in for token counts that a trace did not record.
 //! The [`forecast`] module turns a workload, or a sample of runs, into monthly cost.
 //!
@@ -15,6 +16,7 @@
 //! ```
 
 mod catalog;
+mod caveat;
 pub mod csv;
 mod estimate;
 pub mod forecast;
@@ -22,8 +24,13 @@ pub mod format;
 mod model;
 pub mod parse;
 mod price;
+mod request;
+mod variant;
 
 pub use catalog::{Catalog, CatalogError, CustomPrice, Overrides, Quote, Source};
+pub use caveat::Caveat;
 pub use estimate::{Estimator, TextSize};
-pub use model::{Batch, Model, Status};
+pub use model::{Model, Status};
 pub use price::{Cost, Rate};
+pub use request::{CallPrice, Price, Pricer, Request};
+pub use variant::{Term, Variant};

@@ -1,13 +1,19 @@
 //! One model: its prices, its limits and whether it is still offered.
 
+use std::sync::LazyLock;
+
 use chrono::NaiveDate;
-use loopmeter_core::{Timestamp, Usage};
+use loopmeter_core::{Item, Timestamp, Usage};
 use serde::{Deserialize, Serialize};
 
-use crate::price::{Cost, Rate, Tokens};
+use crate::price::{Cost, Items, Rate, Tokens};
+use crate::variant::{BatchShares, Term, Variant};
 
 /// The most that any one price may be, in dollars. It keeps every total finite.
 pub(crate) const MAX_PRICE: f64 = 1e6;
+
+/// The most that a variant may multiply a rate by.
+const MAX_MULTIPLE: f64 = 1e3;
 
 /// A model at one provider.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +33,16 @@ pub struct Model {
     pub per_1000_searches: f64,
     /// Dollars for a thousand requests, on top of their tokens.
     pub per_1000_requests: f64,
-    /// Its batch discount, if it has one.
-    pub batch: Option<Batch>,
+    /// Dollars for a thousand searches of uploaded files.
+    pub per_1000_file_searches: f64,
+    /// Dollars for a thousand searches of Google Maps.
+    pub per_1000_map_searches: f64,
+    /// Whether a request pays for one search, however many it makes.
+    pub one_search_a_request: bool,
+    /// Its tiers, speeds and regions. For each, the last one whose conditions hold applies.
+    pub variants: Vec<Variant>,
+    /// The catalog turns this into a variant.
+    pub(crate) batch: Option<BatchShares>,
     /// The most input tokens that a request may hold.
     pub max_input: Option<u64>,
     /// The fewest input tokens that it will cache.
@@ -41,18 +55,6 @@ pub struct Model {
     pub successor: Option<String>,
     /// Whether its prices are the user's own.
     pub custom: bool,
-}
-
-/// Batch prices, as shares of the usual ones.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Batch {
-    /// For input and cache writes.
-    pub input: f64,
-    /// For output.
-    pub output: f64,
-    /// For cache reads.
-    pub cache_read: f64,
 }
 
 /// Whether a model can be used on a given day.
@@ -93,23 +95,54 @@ impl Status {
 }
 
 impl Model {
-    /// What one request made at this time costs.
+    /// What an ordinary request made at this time costs. A [`Pricer`](crate::Pricer) prices any other.
     pub fn price(&self, usage: &Usage, at: Timestamp) -> Cost {
+        self.standard_cost(usage, &Items::new(), at)
+    }
+
+    /// The cost of a call before any tier, speed or region changes it.
+    pub(crate) fn standard_cost(&self, usage: &Usage, items: &Items, at: Timestamp) -> Cost {
         let tokens = Tokens::from(usage);
+        let uses = |count: Option<u64>| match count.unwrap_or(0) {
+            count if self.one_search_a_request => count.min(1) as f64,
+            count => count as f64,
+        };
+        let other_tools = uses(items.get(&Item::FileSearches).copied())
+            * self.per_1000_file_searches
+            + uses(items.get(&Item::MapSearches).copied()) * self.per_1000_map_searches;
+        let rate = self.rate(tokens.input(), at);
         Cost {
-            searches: self.fees(1.0, usage.web_searches.unwrap_or(0) as f64),
-            ..self.rate(tokens.input(), at).cost(&tokens)
+            searches: self.fees(rate, 1.0, uses(usage.web_searches)) + other_tools / 1e3,
+            ..rate.cost_with(tokens, items)
         }
     }
 
-    /// The rate for a prompt of this many tokens, sent at this time.
-    pub fn rate(&self, prompt: f64, at: Timestamp) -> Rate {
-        let applies = |rate: &&Rate| rate.covers(prompt) && rate.in_force(at);
-        self.prices
-            .iter()
-            .rfind(applies)
-            .copied()
-            .unwrap_or_default()
+    /// The standard rate for a prompt of this many tokens, sent at this time.
+    pub fn rate(&self, prompt: f64, at: Timestamp) -> &Rate {
+        self.rate_on(prompt, at, at)
+    }
+
+    /// The rate among the prices of `day` that holds at the weekday and time of day of `at`.
+    pub(crate) fn rate_on(&self, prompt: f64, day: Timestamp, at: Timestamp) -> &Rate {
+        static FREE: LazyLock<Rate> = LazyLock::new(Rate::default);
+        let applies = |rate: &&Rate| rate.covers(prompt) && rate.in_force(day, at);
+        self.prices.iter().rfind(applies).unwrap_or(&FREE)
+    }
+
+    /// The multiples for a tier, a speed or a region. Before the first that are known, those stand in.
+    pub fn variant(&self, term: Term, name: &str, prompt: f64, at: Timestamp) -> Option<&Variant> {
+        let named = |name: &str| {
+            let fits = |variant: &&Variant| {
+                (variant.term())
+                    .is_some_and(|own| own.0 == term && own.1.eq_ignore_ascii_case(name))
+                    && variant.above.is_none_or(|size| prompt > size as f64)
+            };
+            let mut fitting = self.variants.iter().filter(fits);
+            let first = fitting.clone().map(|variant| variant.from).min()?;
+            fitting.rfind(|variant| variant.from == first || variant.has_begun(at))
+        };
+        // OpenAI renamed its priority tier to fast.
+        named(name).or_else(|| named("priority").filter(|_| (term, name) == (Term::Tier, "fast")))
     }
 
     /// Whether it is offered at this time.
@@ -128,6 +161,7 @@ impl Model {
             .prices
             .iter()
             .filter_map(|rate| rate.above)
+            .chain(self.variants.iter().filter_map(|variant| variant.above))
             .chain([0])
             .collect();
         starts.sort_unstable();
@@ -135,8 +169,9 @@ impl Model {
         starts.into_iter().map(|start| start as f64).collect()
     }
 
-    pub(crate) fn fees(&self, requests: f64, searches: f64) -> f64 {
-        (searches * self.per_1000_searches + requests * self.per_1000_requests) / 1e3
+    pub(crate) fn fees(&self, rate: &Rate, requests: f64, searches: f64) -> f64 {
+        let per_1000_searches = rate.per_1000_searches.unwrap_or(self.per_1000_searches);
+        (searches * per_1000_searches + requests * self.per_1000_requests) / 1e3
     }
 
     /// Why this model could not be priced with, if there is a reason.
@@ -148,24 +183,28 @@ impl Model {
                 .into_iter()
                 .flatten()
                 .chain([rate.input, rate.output])
+                .chain(rate.per_1000_searches)
+                .chain(rate.items.values().copied())
                 .all(is_price)
         };
-        let is_base =
-            |rate: &Rate| rate.from.is_none() && rate.hours.is_none() && rate.above.is_none();
-        let shares = self.batch.map_or([1.0; 3], |batch| {
-            [batch.input, batch.output, batch.cache_read]
-        });
+        let is_base = |rate: &Rate| rate.from.is_none() && !rate.is_timed() && rate.above.is_none();
         if self.id.trim().is_empty() {
             Some("it needs an id")
         } else if !self.prices.first().is_some_and(is_base) {
-            Some("it needs a first price with no `from`, `hours` or `above`")
+            Some("it needs a first price with no `from`, `hours`, `days` or `above`")
         } else if !(self.prices.iter().all(is_priced)
             && is_price(self.per_1000_searches)
+            && is_price(self.per_1000_file_searches)
+            && is_price(self.per_1000_map_searches)
             && is_price(self.per_1000_requests))
         {
             Some("its prices must be from 0 to 1,000,000 dollars")
-        } else if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
-            Some("its `batch` shares must be from 0 to 1")
+        } else if self.variants.iter().any(|variant| variant.term().is_none()) {
+            Some("each of its variants needs exactly one of `tier`, `speed` and `region`")
+        } else if !(self.variants.iter().flat_map(Variant::multiples))
+            .all(|times| (0.0..=MAX_MULTIPLE).contains(&times))
+        {
+            Some("its variants must multiply its rates by 0 to 1,000")
         } else if self
             .tokenizer
             .is_some_and(|ratio| !(0.1..=10.0).contains(&ratio))

@@ -3,28 +3,28 @@
 use std::borrow::Cow;
 
 use loopmeter_core::{Spend, Step};
-use loopmeter_cost::{Catalog, Estimator, Model, TextSize};
+use loopmeter_cost::{Catalog, Estimator, Pricer, Request, TextSize};
 
 use crate::{Metrics, recent::Recent};
 
 const CONTEXTS_KEPT: usize = 1024;
+const CAVEATS_KEPT: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Meter {
     pub catalog: Cow<'static, Catalog>,
+    pricer: Pricer<'static>,
     /// A delegated agent has a context of its own; all others share the one under `None`.
     contexts: Recent<Option<String>, Estimator, CONTEXTS_KEPT>,
-    /// Finding a model by name is slow beside the rest of a step, and the name seldom changes.
-    latest: Option<(String, Option<Model>)>,
 }
 
 impl Meter {
     pub fn new(catalog: Option<Catalog>) -> Self {
         let catalog = catalog.map_or_else(|| Cow::Borrowed(Catalog::bundled()), Cow::Owned);
         Self {
+            pricer: Pricer::new(catalog.clone()),
             catalog,
             contexts: Recent::new(),
-            latest: None,
         }
     }
 
@@ -47,20 +47,26 @@ impl Meter {
             .model
             .as_deref()
             .unwrap_or(self.catalog.default_model());
-        self.latest.take_if(|(latest, _)| latest != name);
-        let (_, model) = self
-            .latest
-            .get_or_insert_with(|| (name.to_owned(), self.catalog.find(name).cloned()));
-        let usd = model
-            .as_ref()
-            .map(|model| model.price(&usage, step.time.unwrap_or_default()).total());
+        let price = self.pricer.price(&Request {
+            model: name,
+            time: step.time.unwrap_or_default(),
+            usage,
+            billing: step.billing.as_deref(),
+        });
+        let usd = price.cost().map(|cost| cost.total());
 
         if step.model.is_none() {
             totals.assumed_model.get_or_insert_with(|| name.to_owned());
         }
-        match usd {
-            Some(usd) => *totals.cost_usd.get_or_insert(0.0) += usd,
-            None => totals.unpriced_steps += 1,
+        if let Some(usd) = usd {
+            *totals.cost_usd.get_or_insert(0.0) += usd;
+        }
+        totals.unpriced_steps += u64::from(!price.is_complete());
+        for caveat in &price.caveats {
+            let sentence = caveat.describe("some steps");
+            if totals.caveats.len() < CAVEATS_KEPT && !totals.caveats.contains(&sentence) {
+                totals.caveats.push(sentence);
+            }
         }
         totals.tokens = totals.tokens.saturating_add(usage.total());
         totals.estimated_tokens = totals.estimated_tokens.saturating_add(estimated.total());

@@ -23,6 +23,8 @@ pub struct Metrics {
     pub cost_usd: Option<f64>,
     /// Steps that the bill leaves out, since the catalog lacks their model.
     pub unpriced_steps: u64,
+    /// Why the real bill may differ, such as a service tier that has no price.
+    pub caveats: Vec<String>,
     /// The model that priced steps which name none.
     pub assumed_model: Option<String>,
     /// Evidence of a loop at the latest step, where 1 or more means stop.

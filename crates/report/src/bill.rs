@@ -1,12 +1,12 @@
 //! What a run cost, step by step.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use loopmeter_core::{Timestamp, Usage};
-use loopmeter_cost::{Catalog, Cost};
+use loopmeter_cost::{CallPrice, Catalog, Caveat, Cost, Price, Pricer, Request};
 use serde::{Deserialize, Serialize};
 
-use crate::{Record, Run};
+use crate::Run;
 
 /// Where prices come from.
 #[derive(Clone, Copy)]
@@ -43,8 +43,8 @@ impl Share {
     }
 }
 
-/// A priced run. Each step is priced at its own model and date.
-#[derive(Clone, Debug)]
+/// A priced run. Each step is priced at its own model, date and terms.
+#[derive(Clone, Debug, Default)]
 pub struct Bill {
     /// Each step's dollars; `None` where the catalog lacks its model.
     pub steps: Vec<Option<f64>>,
@@ -58,35 +58,90 @@ pub struct Bill {
     pub assumed_model: Option<String>,
     /// The models whose prices are not the catalog's own.
     pub custom_priced: Vec<String>,
+    /// Each reason why the real bill may differ, with the number of steps that it concerns.
+    pub caveats: BTreeMap<Caveat, u32>,
+    pub(crate) estimates: Estimates,
+}
+
+/// What a tool estimated for the steps that have an estimate, beside what the catalog gives for them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Estimates {
+    pub steps: u32,
+    pub theirs: f64,
+    pub ours: f64,
 }
 
 impl Bill {
     /// Prices a run.
     pub fn of(run: &Run, pricing: &Pricing) -> Self {
+        let (bill, unpriced) = Self::with_estimate(run, pricing, None);
+        // What the file's own total leaves after the priced steps is its estimate for the others.
+        let rest = (run.info.stated_cost_usd).map(|stated| stated - unpriced.beside_usd);
+        match rest.filter(|&rest| rest > 0.0 && unpriced.weight > 0.0) {
+            Some(rest) => Self::with_estimate(run, pricing, Some(rest / unpriced.weight)).0,
+            None => bill,
+        }
+    }
+
+    /// Prices a run, where each step that has no price is estimated at so many dollars a token.
+    fn with_estimate(run: &Run, pricing: &Pricing, per_token: Option<f64>) -> (Self, Unpriced) {
         let stand_in = pricing.model.unwrap_or(pricing.catalog.default_model());
-        let mut found = BTreeMap::new();
-        let mut cost: Option<Cost> = None;
-        let steps: Vec<_> = (run.steps.iter())
-            .map(|step| {
-                let name = step.model.as_deref().unwrap_or(stand_in);
-                let model = (*found
-                    .entry(name)
-                    .or_insert_with(|| pricing.catalog.find(name)))?;
-                let price = model.price(&step.usage(), step.time.unwrap_or(pricing.today));
-                *cost.get_or_insert_default() += price;
-                Some(price.total())
-            })
-            .collect();
-        let stand_in = Some(stand_in).filter(|name| !name.is_empty());
+        let mut pricer = Pricer::new(Cow::Borrowed(pricing.catalog));
+        let (mut bill, mut unpriced) = (Self::default(), Unpriced::default());
+        let (mut models, mut agents) = (Shares::default(), Shares::default());
+        for step in &run.steps {
+            let billing = step.billing.as_deref();
+            let mut price = pricer.price(&Request {
+                model: step.model.as_deref().unwrap_or(stand_in),
+                time: step.time.unwrap_or(pricing.today),
+                usage: step.usage(),
+                billing,
+            });
+            if price.is_complete() {
+                unpriced.beside_usd += price.cost().map_or(0.0, |cost| cost.total());
+            } else {
+                let weight = (step.usage().total() as f64).max(1.0);
+                unpriced.weight += weight;
+                if let Some(per_token) = per_token {
+                    price.fall_back_on(per_token * weight);
+                }
+            }
+            for (index, call) in price.calls.iter().enumerate() {
+                let is_first = price.calls[..index]
+                    .iter()
+                    .all(|other| other.model != call.model);
+                let name = Some(call.model).filter(|name| !name.is_empty());
+                models.add(name, is_first, call);
+                agents.add(step.agent.as_deref(), index == 0, call);
+            }
+            bill.add(price, billing.and_then(|billing| billing.estimated_usd));
+        }
+        let used = models
+            .0
+            .keys()
+            .flatten()
+            .filter_map(|name| pricing.catalog.find(name));
+        let custom = used.filter(|model| model.custom);
+        bill.custom_priced = custom.map(|model| model.name.clone()).collect();
+        (bill.models, bill.agents) = (models.dearest_first(), agents.dearest_first());
         let any_unnamed = run.steps.iter().any(|step| step.model.is_none());
-        let custom = found.values().flatten().filter(|model| model.custom);
-        Self {
-            cost,
-            custom_priced: custom.map(|model| model.name.clone()).collect(),
-            models: shares(run, &steps, &|step| step.model.as_deref().or(stand_in)),
-            agents: shares(run, &steps, &|step| step.agent.as_deref()),
-            assumed_model: stand_in.filter(|_| any_unnamed).map(str::to_owned),
-            steps,
+        bill.assumed_model = (any_unnamed && !stand_in.is_empty()).then(|| stand_in.to_owned());
+        (bill, unpriced)
+    }
+
+    fn add(&mut self, price: Price, estimated_usd: Option<f64>) {
+        let cost = price.cost();
+        self.steps.push(cost.map(|cost| cost.total()));
+        if let Some(cost) = cost {
+            *self.cost.get_or_insert_default() += cost;
+        }
+        if let Some((cost, theirs)) = cost.zip(estimated_usd).filter(|_| price.is_listed) {
+            self.estimates.steps += 1;
+            self.estimates.theirs += theirs;
+            self.estimates.ours += cost.total();
+        }
+        for caveat in price.caveats {
+            *self.caveats.entry(caveat).or_default() += 1;
         }
     }
 
@@ -102,29 +157,35 @@ impl Bill {
     }
 }
 
-fn shares<'a>(
-    run: &'a Run,
-    dollars: &[Option<f64>],
-    name: &dyn Fn(&'a Record) -> Option<&'a str>,
-) -> Vec<Share> {
-    let mut shares = BTreeMap::new();
-    for (step, usd) in run.steps.iter().zip(dollars) {
-        let name = name(step);
-        let share = shares.entry(name).or_insert_with(|| Share {
+/// The steps that the catalog cannot price in full.
+#[derive(Default)]
+struct Unpriced {
+    /// Their tokens.
+    weight: f64,
+    /// What the other steps cost.
+    beside_usd: f64,
+}
+
+#[derive(Default)]
+struct Shares<'a>(BTreeMap<Option<&'a str>, Share>);
+
+impl<'a> Shares<'a> {
+    fn add(&mut self, name: Option<&'a str>, is_new_step: bool, call: &CallPrice) {
+        let share = self.0.entry(name).or_insert_with(|| Share {
             name: name.map(str::to_owned),
             ..Share::default()
         });
-        share.steps += 1;
-        share.tokens += step.usage();
-        if let Some(usd) = usd {
-            *share.cost_usd.get_or_insert(0.0) += usd;
+        share.steps += u32::from(is_new_step);
+        share.tokens += call.usage;
+        if let Some(cost) = call.cost {
+            *share.cost_usd.get_or_insert(0.0) += cost.total();
         }
     }
-    let mut shares: Vec<_> = shares.into_values().collect();
-    shares.sort_by(|a, b| {
-        b.cost_usd
-            .unwrap_or(0.0)
-            .total_cmp(&a.cost_usd.unwrap_or(0.0))
-    });
-    shares
+
+    fn dearest_first(self) -> Vec<Share> {
+        let mut shares: Vec<_> = self.0.into_values().collect();
+        let usd = |share: &Share| share.cost_usd.unwrap_or(0.0);
+        shares.sort_by(|a, b| usd(b).total_cmp(&usd(a)));
+        shares
+    }
 }

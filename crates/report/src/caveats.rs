@@ -3,10 +3,12 @@
 use loopmeter_cost::format::{count, counted, custom_prices, dollars};
 use loopmeter_import::{Loss, Problem};
 
-use crate::{Report, Run, verdict::steps};
+use crate::{Bill, Report, Run, bill::Estimates, verdict::steps};
 
 /// A stated cost is usually rounded, so a smaller gap than this share means nothing.
 const COST_TOLERANCE: f64 = 0.01;
+
+const MAX_PRICE_CAVEATS: usize = 20;
 
 /// A problem as one sentence, with its file and line.
 pub fn describe_problem(problem: &Problem) -> String {
@@ -25,7 +27,7 @@ pub fn describe_problem(problem: &Problem) -> String {
     format!("{}{line}: {}{loss}", problem.file, problem.message)
 }
 
-pub(crate) fn caveats(report: &Report, run: &Run) -> Vec<String> {
+pub(crate) fn caveats(report: &Report, run: &Run, bill: &Bill) -> Vec<String> {
     let mut notes: Vec<_> = report.problems.iter().map(describe_problem).collect();
     let some_steps = |number: usize| match number as u32 {
         all if all == report.steps => "this trace".to_owned(),
@@ -49,15 +51,13 @@ pub(crate) fn caveats(report: &Report, run: &Run) -> Vec<String> {
             some_steps(unnamed)
         ));
     }
-    for share in report
-        .models
-        .iter()
-        .filter(|share| share.cost_usd.is_none())
-    {
-        let model = share.name.as_deref().unwrap_or("an unnamed model");
+    for (caveat, &number) in bill.caveats.iter().take(MAX_PRICE_CAVEATS) {
+        notes.push(caveat.describe(&steps(number)));
+    }
+    if let more @ 1.. = bill.caveats.len().saturating_sub(MAX_PRICE_CAVEATS) {
         notes.push(format!(
-            "There is no price for {model}, so the cost leaves out {}.",
-            steps(share.steps)
+            "The price has {} like these.",
+            counted(more, "further caveat")
         ));
     }
     notes.extend(custom_prices(&report.custom_priced));
@@ -85,16 +85,27 @@ pub(crate) fn caveats(report: &Report, run: &Run) -> Vec<String> {
             ));
         }
     }
-    let differs = |stated: &f64| {
-        report
-            .cost_usd
-            .is_none_or(|ours| (ours - stated).abs() > stated * COST_TOLERANCE)
-    };
-    if let Some(stated) = run.info.stated_cost_usd.filter(differs) {
-        notes.push(format!(
-            "The file states its own cost as {}.",
-            dollars(stated)
-        ));
+    let differs = |stated: f64, ours: f64| (ours - stated).abs() > stated * COST_TOLERANCE;
+    let Estimates {
+        steps,
+        theirs,
+        ours,
+    } = bill.estimates;
+    // Tools state $0 where they have no price.
+    match run.info.stated_cost_usd.filter(|&stated| stated > 0.0) {
+        Some(stated) if bill.total().is_none_or(|ours| differs(stated, ours)) => {
+            notes.push(format!(
+                "The file states its own cost as {}.",
+                dollars(stated)
+            ));
+        }
+        None if differs(theirs, ours) => notes.push(format!(
+            "The file's own estimate for {} is {}, against our {}.",
+            some_steps(steps as usize),
+            dollars(theirs),
+            dollars(ours)
+        )),
+        _ => {}
     }
     notes
 }

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use loopmeter_core::{Fingerprint, Policy, Step};
+use loopmeter_core::{Billing, Fingerprint, Policy, Step};
 use loopmeter_cost::{Estimator, TextSize};
 use loopmeter_import::{Import, Importer, Problem, RunInfo, Sink};
 
@@ -57,6 +57,7 @@ pub struct Collector {
     keep: Keep,
     runs: BTreeMap<usize, Vec<Collected>>,
     names: BTreeSet<Arc<str>>,
+    latest_billing: Option<Arc<Billing>>,
 }
 
 /// A step whose tokens cannot be estimated until the run's order is known.
@@ -73,6 +74,7 @@ impl Collector {
             keep,
             runs: BTreeMap::new(),
             names: BTreeSet::new(),
+            latest_billing: None,
         }
     }
 
@@ -114,6 +116,14 @@ impl Collector {
         }
         self.names.get(name).cloned()
     }
+
+    fn shared_billing(&mut self, billing: Option<&Billing>) -> Option<Arc<Billing>> {
+        let billing = billing?;
+        if self.latest_billing.as_deref() != Some(billing) {
+            self.latest_billing = Some(Arc::new(billing.clone()));
+        }
+        self.latest_billing.clone()
+    }
 }
 
 impl Sink for Collector {
@@ -127,6 +137,7 @@ impl Sink for Collector {
             tool_calls: step.calls.len() as u32,
             recorded: step.usage,
             estimated: None,
+            billing: self.shared_billing(step.billing.as_deref()),
             text: (self.keep == Keep::Text).then(|| Box::new(step)),
         };
         self.runs.entry(run).or_default().push(Collected {

@@ -111,7 +111,7 @@ impl Report {
             caveats: Vec::new(),
         };
         report.verdict = Verdict::of(&report, &run.info);
-        report.caveats = caveats(&report, run);
+        report.caveats = caveats(&report, run, bill);
         report
     }
 
@@ -133,6 +133,7 @@ impl Report {
             cache_write,
             output,
             searches,
+            unsplit,
         } = self.cost_by_kind.unwrap_or_default();
         let parts = [
             ("uncached input", input),
@@ -140,6 +141,7 @@ impl Report {
             ("cache writes", cache_write),
             ("output", output),
             ("fees", searches),
+            ("as stated", unsplit),
         ];
         parts.into_iter().filter(|(_, usd)| *usd > 0.0)
     }

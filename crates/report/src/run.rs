@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use loopmeter_core::{Fingerprint, Step, Timestamp, Usage};
+use loopmeter_core::{Billing, Fingerprint, Step, Timestamp, Usage};
 use loopmeter_import::{Problem, RunInfo};
 
 /// One conversation, session or trace, sub-agents included.
@@ -33,6 +33,8 @@ pub struct Record {
     pub recorded: Option<Usage>,
     /// An estimate of the tokens that it does not.
     pub estimated: Option<Usage>,
+    /// Whatever else sets its price. Steps in a row that are alike in this share one.
+    pub billing: Option<Arc<Billing>>,
     /// The step itself, under [`Keep::Text`](crate::Keep::Text).
     pub text: Option<Box<Step>>,
 }

@@ -109,6 +109,7 @@ fn change_dates(session: &Session) -> BTreeSet<Timestamp> {
             .prices
             .iter()
             .filter_map(|rate| rate.from)
+            .chain(model.variants.iter().filter_map(|variant| variant.from))
             .chain(model.retires)
     });
     days.filter_map(|day| Timestamp::parse(&day.to_string()))

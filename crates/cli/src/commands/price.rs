@@ -1,10 +1,10 @@
 //! `loopmeter price`.
 
-use std::io::Write;
+use std::{borrow::Cow, io::Write};
 
 use anyhow::ensure;
-use loopmeter_core::Usage;
-use loopmeter_cost::{format, parse};
+use loopmeter_core::{Billing, Usage};
+use loopmeter_cost::{Cost, Pricer, Request, Term, format, parse};
 use serde_json::json;
 
 use super::cost::table;
@@ -40,6 +40,15 @@ pub struct Args {
     /// Web searches run by the provider
     #[arg(long, value_name = "N", default_value = "0", value_parser = parse::count)]
     searches: u64,
+    /// The service tier, such as batch, flex or priority
+    #[arg(long, value_name = "NAME")]
+    tier: Option<String>,
+    /// The speed, such as fast
+    #[arg(long, value_name = "NAME")]
+    speed: Option<String>,
+    /// The region that the request is kept in, such as us
+    #[arg(long, value_name = "NAME")]
+    region: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -70,18 +79,34 @@ impl Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
     let (usage, catalog, at) = (args.usage()?, args.catalog.load()?, args.catalog.date());
-    let Some(model) = catalog.find(&args.model) else {
+    let billing = Billing {
+        tier: args.tier,
+        speed: args.speed,
+        region: args.region,
+        ..Billing::default()
+    };
+    let priced = Pricer::new(Cow::Borrowed(&catalog)).price(&Request {
+        model: &args.model,
+        time: at,
+        usage,
+        billing: Some(&billing),
+    });
+    let Some((model, cost)) = catalog.find(&args.model).zip(priced.cost()) else {
         complain(&unknown_model(&catalog, &args.model));
         if args.json {
             write_json(out, &json!({"model": args.model, "cost_usd": null}))?;
         }
         return Ok(Exit::Found);
     };
-    let cost = model.price(&usage, at);
+    let caveats = priced
+        .caveats
+        .iter()
+        .map(|caveat| caveat.describe("this request"));
+    let caveats: Vec<_> = caveats.collect();
     if args.json {
         write_json(
             out,
-            &json!({"model": model.id, "cost_usd": cost.total(), "cost_by_kind": cost}),
+            &json!({"model": model.id, "cost_usd": cost.total(), "cost_by_kind": cost, "caveats": caveats}),
         )?;
         return Ok(Exit::Clean);
     }
@@ -98,26 +123,42 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
         Text(&model.provider)
     )?;
     let rate = model.rate(args.input as f64, at);
+    let terms = [
+        (Term::Tier, &billing.tier),
+        (Term::Speed, &billing.speed),
+        (Term::Region, &billing.region),
+    ];
+    let variants = terms
+        .iter()
+        .filter_map(|(term, name)| model.variant(*term, name.as_ref()?, args.input as f64, at));
+    let standard = Cost {
+        input: rate.input,
+        cache_read: rate.cache_read.unwrap_or(rate.input),
+        cache_write: rate.cache_write.unwrap_or(rate.input),
+        output: rate.output,
+        ..Cost::default()
+    };
+    let listed = variants.fold(standard, |rates, variant| variant.apply(rates));
     let parts = [
         (
             "uncached input",
             args.input - args.cache_read - args.cache_write,
-            rate.input,
+            listed.input,
             cost.input,
         ),
         (
             "cache reads",
             args.cache_read,
-            rate.cache_read.unwrap_or(rate.input),
+            listed.cache_read,
             cost.cache_read,
         ),
         (
             "cache writes",
             args.cache_write,
-            rate.cache_write.unwrap_or(rate.input),
+            listed.cache_write,
             cost.cache_write,
         ),
-        ("output", args.output, rate.output, cost.output),
+        ("output", args.output, listed.output, cost.output),
     ];
     let row = |(kind, tokens, listed, usd): (&str, u64, f64, f64)| {
         // Writes can mix two rates.
@@ -165,7 +206,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
             .label()
             .map(|status| format!("Status: {status}.")),
     ];
-    for note in notes.iter().flatten() {
+    for note in notes.iter().flatten().chain(&caveats) {
         writeln!(out, "{WARN}{}{WARN:#}", Text(note))?;
     }
     Ok(Exit::Clean)

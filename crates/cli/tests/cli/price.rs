@@ -18,6 +18,21 @@ pub fn on_test_catalog(line: &str, stdin: &str) -> Outcome {
 }
 
 #[test]
+fn a_tier_changes_the_price_or_gets_a_caveat() {
+    let line = "price flat --input 1,000,000 --json --tier";
+    let priced = |tier| {
+        on_test_catalog(&format!("{line} {tier}"), "")
+            .json_lines()
+            .remove(0)
+    };
+    assert_eq!(priced("batch")["cost_usd"], 1.0);
+    assert_eq!(
+        priced("flex")["caveats"][0],
+        "There is no price for the flex tier on flat, so standard rates are used for this request."
+    );
+}
+
+#[test]
 fn a_request_is_priced_by_kind_of_token() {
     let line = "price flat --input 50k --cache-read 40,000 --cache-write 4000 --output 500";
     let usd = on_test_catalog(&format!("{line} --json"), "").json_lines()[0]["cost_usd"]

@@ -2,6 +2,7 @@
 
 mod names;
 mod overrides;
+mod routes;
 mod search;
 
 use std::sync::LazyLock;
@@ -12,9 +13,11 @@ use serde::Deserialize;
 
 use self::names::Names;
 pub use self::overrides::{CustomPrice, Overrides};
+pub(crate) use self::routes::Listing;
 use crate::Model;
 
-const VERSION: u32 = 1;
+/// The latest version of the file. Version 2 only adds keys, so that version 1 reads the same way.
+const VERSION: u32 = 2;
 
 /// Models and their prices. The default one is empty, and leaves everything unpriced.
 #[derive(Clone, Debug, Default)]
@@ -100,7 +103,7 @@ impl From<serde_json::Error> for CatalogError {
 }
 
 /// Reads a JSON file that states its version, so that a later one is not taken for a broken one.
-fn read_versioned<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, CatalogError> {
+fn read_versioned<'a, T: Deserialize<'a>>(text: &'a str, latest: u32) -> Result<T, CatalogError> {
     #[derive(Deserialize)]
     #[serde(expecting = "a JSON object with a `version`")]
     struct Header {
@@ -108,9 +111,9 @@ fn read_versioned<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, CatalogErr
     }
     let text = text.trim_start_matches('\u{feff}');
     match serde_json::from_str::<Header>(text)?.version {
-        VERSION => Ok(serde_json::from_str(text)?),
+        version if (1..=latest).contains(&version) => Ok(serde_json::from_str(text)?),
         other => Err(CatalogError(format!(
-            "the file is of version {other}, and this release reads version {VERSION}"
+            "the file is of version {other}, and this release reads up to version {latest}"
         ))),
     }
 }
@@ -125,7 +128,7 @@ fn check(model: &Model) -> Result<(), CatalogError> {
 impl Catalog {
     /// Reads and validates a catalog file.
     pub fn from_json(text: &str) -> Result<Self, CatalogError> {
-        let file: File = read_versioned(text)?;
+        let file: File = read_versioned(text, VERSION)?;
         let mut catalog = Self {
             date: Timestamp(
                 file.date
@@ -142,6 +145,7 @@ impl Catalog {
         };
         for (seller, provider) in file.providers.into_iter().enumerate() {
             for mut model in provider.models {
+                model.variants.extend(model.batch.take().map(Into::into));
                 check(&model)?;
                 model.provider.clone_from(&provider.name);
                 if model.name.is_empty() {
@@ -218,5 +222,12 @@ impl Catalog {
     /// The model that a trace or a person means by this name. Part of a name never matches.
     pub fn find(&self, name: &str) -> Option<&Model> {
         self.models.get(self.names.find(name)?)
+    }
+
+    pub(crate) fn listing(&self, seller: Option<&str>, name: &str) -> Option<Listing> {
+        // A user's own price for a name holds at every seller.
+        let by_name = self.names.listing(None, name);
+        let custom = by_name.filter(|listing| self.models[listing.model].custom);
+        custom.or_else(|| seller.map_or(by_name, |_| self.names.listing(seller, name)))
     }
 }

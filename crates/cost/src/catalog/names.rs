@@ -89,11 +89,42 @@ impl Names {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        let name = name.trim().to_ascii_lowercase();
-        if let Some(&index) = self.ids.get(&name) {
+        Some(self.listing(None, name)?.model)
+    }
+
+    pub(super) fn is_seller(&self, prefix: &str) -> bool {
+        self.seller(prefix).is_some()
+    }
+
+    /// The model that a seller lists under a lower-case name, or else anyone's, and whether it is the seller's own.
+    pub(super) fn sold_by(&self, seller: Option<&str>, name: &str) -> Option<(usize, bool)> {
+        let Some(seller) = seller.filter(|seller| !self.gateways.iter().any(|word| word == seller))
+        else {
+            return Some((self.spelled(name)?, true));
+        };
+        // Traces write a seller as `aws.bedrock` or `groq.chat`.
+        let seller = seller.split('.').find_map(|word| self.seller(word));
+        let stock = seller.map_or(&[][..], |seller| &seller.stock);
+        let own = self.among(stock, name).or_else(|| {
+            let (_, last) = name.rsplit_once('/')?;
+            self.among(stock, last)
+        });
+        match own {
+            Some(model) => Some((model, true)),
+            None => {
+                let model = self.spelled(name)?;
+                let lists = |&at: &usize| self.sellers[at].models.values().any(|&own| own == model);
+                Some((model, stock.iter().any(lists)))
+            }
+        }
+    }
+
+    /// The model that a lower-case name means by itself.
+    fn spelled(&self, name: &str) -> Option<usize> {
+        if let Some(&index) = self.ids.get(name) {
             return Some(index);
         }
-        let mut rest = name.as_str();
+        let mut rest = name;
         while let Some((prefix, after)) = rest.split_once(['/', ':']) {
             if let Some(seller) = self.seller(prefix) {
                 // A route or a region can stand between the provider and the model.

@@ -1,9 +1,12 @@
 //! A user's own prices, laid over a catalog.
 
+use loopmeter_core::Item;
 use serde::{Deserialize, Serialize};
 
-use super::{Catalog, CatalogError, VERSION, check, read_versioned};
+use super::{Catalog, CatalogError, check, read_versioned};
 use crate::{Model, Rate};
+
+const VERSION: u32 = 1;
 
 /// Prices that replace the catalog's, and models that it lacks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,8 +19,8 @@ pub struct Overrides {
 
 /// One model's prices, in dollars per million tokens.
 ///
-/// For a model in the catalog, cache rates that are not given and long-context rates keep their
-/// ratio to the input or output price, and its limits stay.
+/// For a model in the catalog, every rate that is not given keeps its ratio to the input or output
+/// price, and its fees and limits stay.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CustomPrice {
@@ -47,7 +50,7 @@ impl Default for Overrides {
 impl Overrides {
     /// Reads what [`Self::to_json`] wrote.
     pub fn from_json(text: &str) -> Result<Self, CatalogError> {
-        read_versioned(text)
+        read_versioned(text, VERSION)
     }
 
     /// Writes them for storing.
@@ -71,9 +74,17 @@ impl Overrides {
 impl CustomPrice {
     /// These prices, with one more rate for each long-context tier that `listed` holds.
     fn rates(&self, listed: &[Rate]) -> Vec<Rate> {
-        let base = listed.first().copied().unwrap_or_default();
+        let base = listed.first().cloned().unwrap_or_default();
         let ratio = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 1.0 };
         let kept = |rate: Option<f64>| rate.map(|rate| self.input * ratio(rate, base.input));
+        let item = |(&item, &rate): (&Item, &f64)| match item {
+            Item::AudioOutput
+            | Item::ImageOutput
+            | Item::VideoOutput
+            | Item::Reasoning
+            | Item::Citations => (item, self.output * ratio(rate, base.output)),
+            _ => (item, self.input * ratio(rate, base.input)),
+        };
         let scaled = |tier: &Rate| {
             let premium = ratio(tier.input, base.input);
             Rate {
@@ -89,6 +100,7 @@ impl CustomPrice {
                     .map(|rate| rate * premium)
                     .or(kept(tier.cache_write)),
                 cache_write_1h: kept(tier.cache_write_1h),
+                items: tier.items.iter().map(item).collect(),
                 ..Rate::default()
             }
         };
@@ -105,14 +117,16 @@ impl Catalog {
     pub fn with_overrides(&self, overrides: &Overrides) -> Result<Self, CatalogError> {
         let mut catalog = self.clone();
         for price in &overrides.prices {
-            let index = catalog
-                .names
-                .find(&price.model)
-                .unwrap_or_else(|| catalog.add(price.model.trim()));
+            // A price for one fine-tune or route must not spread to the others of its model.
+            let name = price.model.trim().to_ascii_lowercase();
+            let index = match catalog.names.sold_by(None, &name) {
+                Some((index, _)) => index,
+                None => catalog.add(price.model.trim()),
+            };
             let model = &mut catalog.models[index];
             let tiers = model.tier_starts().into_iter();
             let listed: Vec<Rate> = tiers
-                .map(|start| model.rate(start + 1.0, self.date))
+                .map(|start| model.rate(start + 1.0, self.date).clone())
                 .collect();
             model.prices = price.rates(&listed);
             model.max_input = price.max_input.or(model.max_input);

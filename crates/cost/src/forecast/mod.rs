@@ -40,7 +40,7 @@ use self::spread::Counter;
 use self::tariff::Tariff;
 pub use self::workload::{Field, FieldInfo, Workload};
 use crate::estimate::LARGEST_WINDOW;
-use crate::{Catalog, Model, Status};
+use crate::{Catalog, Model, Status, Term};
 
 /// The numbers of repeats at which [`Forecast::by_threshold`] prices a guard.
 pub const THRESHOLDS: [u32; 13] = [1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500, 1000];
@@ -90,7 +90,8 @@ impl<'a> Forecast<'a> {
                 status: model.status(self.at),
                 baseline: baseline.is_some_and(|baseline| baseline.id == model.id),
                 custom: model.custom,
-                lacks_batch: self.basis.workload().batch && model.batch.is_none(),
+                lacks_batch: self.basis.workload().batch
+                    && model.variant(Term::Tier, "batch", 0.0, self.at).is_none(),
                 lacks_cache: self.basis.workload().cache_share > 0.0
                     && model.rate(0.0, self.at).cache_read.is_none(),
                 ..unpriced

@@ -4,11 +4,11 @@ use loopmeter_core::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::price::Tokens;
-use crate::{Batch, Model, Rate};
+use crate::{Model, Rate, Term, Variant};
 
-const DAY_MS: i64 = 86_400_000;
+const WEEK_MS: i64 = 7 * 86_400_000;
 /// Prices by time of day change on the hour or the half hour.
-const SLOTS: i64 = 48;
+const SLOTS: i64 = 7 * 48;
 
 /// The sum of some calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,15 +61,15 @@ pub(super) struct Band {
     end: f64,
     pub caches: bool,
     fits: bool,
-    /// The day's rates, each with the share of the day for which it holds.
+    /// The day's rates, each with the share of the week for which it holds.
     rates: Vec<(f64, Rate)>,
+    batch: Option<Variant>,
 }
 
 #[derive(Clone)]
 pub(super) struct Tariff<'a> {
     pub model: &'a Model,
     pub bands: Vec<Band>,
-    batch: Batch,
     /// The model's tokens for each one counted in the workload.
     scale: f64,
 }
@@ -90,16 +90,13 @@ impl<'a> Tariff<'a> {
             caches: too_small.is_none_or(|size| end > size),
             fits: largest.is_none_or(|size| end <= size),
             rates: day_rates(model, end, day),
-        };
-        let full_price = Batch {
-            input: 1.0,
-            output: 1.0,
-            cache_read: 1.0,
+            batch: (model.variant(Term::Tier, "batch", end, day))
+                .filter(|_| batch)
+                .cloned(),
         };
         Self {
             model,
             bands: ends.into_iter().map(band).collect(),
-            batch: model.batch.filter(|_| batch).unwrap_or(full_price),
             scale: 1.0,
         }
     }
@@ -136,35 +133,27 @@ impl<'a> Tariff<'a> {
         };
         let at_rate = |(share, rate): &(f64, Rate)| {
             let cost = rate.cost(&tokens);
-            let input = (cost.input + cost.cache_write) * self.batch.input;
-            share
-                * (input
-                    + cost.cache_read * self.batch.cache_read
-                    + cost.output * self.batch.output)
+            let cost = band.batch.as_ref().map_or(cost, |batch| batch.apply(cost));
+            share * (self.scale * cost.total() + self.model.fees(rate, calls.count, calls.searches))
         };
         Bill {
-            usd: self.scale * band.rates.iter().map(at_rate).sum::<f64>()
-                + self.model.fees(calls.count, calls.searches),
+            usd: band.rates.iter().map(at_rate).sum(),
             unfit: if band.fits { 0.0 } else { calls.count },
         }
     }
 }
 
-/// Work is taken to be spread evenly over the day.
+/// The day's prices, for work that is spread evenly over the week.
 fn day_rates(model: &Model, prompt: f64, day: Timestamp) -> Vec<(f64, Rate)> {
-    if model.prices.iter().all(|rate| rate.hours.is_none()) {
-        return vec![(1.0, model.rate(prompt, day))];
+    if !model.prices.iter().any(Rate::is_timed) {
+        return vec![(1.0, model.rate(prompt, day).clone())];
     }
-    let midnight = day.0.saturating_sub(day.0.rem_euclid(DAY_MS));
     let mut rates: Vec<(f64, Rate)> = Vec::new();
     for slot in 0..SLOTS {
-        let rate = model.rate(
-            prompt,
-            Timestamp(midnight.saturating_add(slot * DAY_MS / SLOTS)),
-        );
-        match rates.last_mut() {
-            Some((share, last)) if *last == rate => *share += 1.0 / SLOTS as f64,
-            _ => rates.push((1.0 / SLOTS as f64, rate)),
+        let rate = model.rate_on(prompt, day, Timestamp(slot * WEEK_MS / SLOTS));
+        match rates.iter_mut().find(|(_, known)| known == rate) {
+            Some((share, _)) => *share += 1.0 / SLOTS as f64,
+            None => rates.push((1.0 / SLOTS as f64, rate.clone())),
         }
     }
     rates

@@ -1,5 +1,7 @@
-use loopmeter_core::Usage;
-use loopmeter_cost::{Catalog, Status};
+use std::borrow::Cow;
+
+use loopmeter_core::{Billing, Usage};
+use loopmeter_cost::{Catalog, Overrides, Pricer, Request, Status};
 use proptest::prelude::*;
 
 use crate::{CATALOG, assert_close, at, catalog, seeded, usage};
@@ -114,6 +116,19 @@ fn spellings_lead_to_the_right_model() {
             "arn:aws:bedrock:us-east-1:1:inference-profile/us.amazon.nova-pro-v1:0",
             "amazon.nova-pro",
         ),
+        ("ft:gpt-4o-mini-2024-07-18:acme:tides:a1", "ft:gpt-4o-mini"),
+        (
+            "openai/ft:gpt-4.1-2025-04-14:acme::a1",
+            "ft:gpt-4.1-2025-04-14",
+        ),
+        (
+            "azure/gpt-4o-mini-2024-07-18.ft-0a1b",
+            "gpt-4o-mini-2024-07-18.ft",
+        ),
+        ("anthropic/claude-sonnet-4.5:nitro", "claude-sonnet-4-5"),
+        ("openrouter/openai/gpt-4o:online:floor", "gpt-4o"),
+        ("qwen/qwen3-coder:free", "free-models"),
+        ("openai/gpt-oss-120b:groq", "groq/openai/gpt-oss-120b"),
         ("deepseek.r1-v1:0", "deepseek.r1"),
         ("groq/openai/gpt-oss-120b", "groq/openai/gpt-oss-120b"),
     ] {
@@ -138,6 +153,8 @@ fn a_name_that_only_resembles_a_model_is_unknown() {
         "ollama/gpt-oss-20b",
         "deepseek-r1:7b",
         "<synthetic>",
+        "gpt-4o:turbo",
+        "ft:gpt-5:acme::a1",
     ] {
         assert_eq!(Catalog::bundled().find(name), None, "{name}");
     }
@@ -147,7 +164,7 @@ fn a_name_that_only_resembles_a_model_is_unknown() {
 #[test]
 fn a_faulty_catalog_is_refused_with_the_cause() {
     for (right, wrong, cause) in [
-        (r#""version": 1"#, r#""version": 2, "new": 1"#, "version 2"),
+        (r#""version": 1"#, r#""version": 3, "new": 1"#, "version 3"),
         (
             r#""input": 0.1"#,
             r#""input": -0.1"#,
@@ -166,6 +183,16 @@ fn a_faulty_catalog_is_refused_with_the_cause() {
             "first price",
         ),
         (
+            r#""tokenizer": 1}"#,
+            r#""variants": [{"times": 2}]}"#,
+            "exactly one of",
+        ),
+        (
+            r#""tokenizer": 1}"#,
+            r#""variants": [{"tier": "flex", "times": -1}]}"#,
+            "must multiply",
+        ),
+        (
             r#""default_model": "flat""#,
             r#""default_model": "gone""#,
             "`default_model` names \"gone\"",
@@ -182,6 +209,47 @@ fn a_faulty_catalog_is_refused_with_the_cause() {
         assert!(error.contains(cause), "{error}");
     }
     assert!(Catalog::from_json(&format!("\u{feff}{CATALOG}")).is_ok());
+}
+
+#[test]
+fn a_catalog_of_version_1_opens_whole() {
+    assert!(CATALOG.contains(r#""version": 1"#));
+    let catalog = catalog();
+    assert_eq!(catalog.models().len(), 6);
+    let batch = Billing {
+        tier: Some("batch".to_owned()),
+        ..Billing::default()
+    };
+    let price = Pricer::new(Cow::Borrowed(&catalog)).price(&Request {
+        model: "flat",
+        time: catalog.date(),
+        usage: usage(3_000_000, 1_000_000, 1_000_000, 1_000_000),
+        billing: Some(&batch),
+    });
+    // Its `batch` shares halve all but cache reads.
+    assert_close(price.cost().unwrap().total(), 1.0 + 0.2 + 1.25 + 5.0);
+    assert_eq!(price.caveats, []);
+}
+
+#[test]
+fn prices_stored_at_version_1_open_whole() {
+    let stored = r#"{"version":1,"prices":[{"model":"flat","input":1.0,"output":3.0,"cache_read":0.5,"cache_write":null,"max_input":9000}]}"#;
+    let overrides = Overrides::from_json(stored).unwrap();
+    assert_eq!(overrides.to_json(), stored);
+    let catalog = catalog().with_overrides(&overrides).unwrap();
+    let model = catalog.find("flat").unwrap();
+    let cost = model.price(&usage(2_000_000, 1_000_000, 0, 1_000_000), catalog.date());
+    assert_close(cost.total(), 4.5);
+    assert_eq!(model.max_input, Some(9000));
+}
+
+#[test]
+fn the_models_to_compare_first_have_a_least_cacheable_size() {
+    let catalog = Catalog::bundled();
+    for name in catalog.shortlist() {
+        assert!(catalog.find(name).unwrap().min_cached.is_some(), "{name}");
+    }
+    assert_eq!(catalog.find("gpt-4o").unwrap().min_cached, Some(1024));
 }
 
 proptest! {

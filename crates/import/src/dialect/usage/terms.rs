@@ -9,7 +9,15 @@ const ORDINARY: &str =
     "standard|default|auto|on_demand|global|not_available|unspecified|traffic_type_unspecified";
 
 /// Names that tell the protocol or the framework, and not who sold the request.
-const NOT_SELLERS: [&str; 5] = ["openai", "anthropic", "langchain", "crewai", "litellm"];
+const NOT_SELLERS: [&str; 7] = [
+    "openai",
+    "anthropic",
+    "gemini",
+    "gcp.vertex.agent",
+    "langchain",
+    "crewai",
+    "litellm",
+];
 
 /// xAI states its charge in ticks.
 const TICKS_PER_DOLLAR: f64 = 1e10;
@@ -31,7 +39,8 @@ pub fn term(json: Json) -> Option<String> {
 pub fn seller(name: Json) -> Option<Box<Billing>> {
     let name = name.is_string().then(|| name.word().to_ascii_lowercase())?;
     let first = name.split('.').next().unwrap_or_default();
-    let is_seller = !first.is_empty() && !NOT_SELLERS.contains(&first);
+    let is_seller =
+        !first.is_empty() && !NOT_SELLERS.contains(&first) && !NOT_SELLERS.contains(&&*name);
     Billing {
         seller: is_seller.then_some(name),
         ..Billing::default()

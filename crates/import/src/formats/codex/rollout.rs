@@ -90,7 +90,11 @@ impl Rollout {
                 tier: dialect::term(payload.get("thread_settings.service_tier")),
                 ..Billing::default()
             };
-            self.transcript.defaults.billing = settings.boxed();
+            let seller = dialect::seller(payload.get("thread_settings.model_provider_id"));
+            self.transcript.defaults.billing = Billing::merged(settings.boxed(), seller);
+        } else if is_record && let model @ Some(_) = payload.key("model").string() {
+            // A compaction can run on the model of the turn before.
+            self.transcript.defaults.model = model;
         }
         if self.is_replay(payload, time) {
             return;
