@@ -13,7 +13,9 @@ import { asText } from "./values.js";
 /** @typedef {Parameters<Wrapped["doGenerate"]>[0]} Params */
 /** @typedef {Awaited<ReturnType<Wrapped["doGenerate"]>>} Generated */
 /** @typedef {Awaited<ReturnType<Wrapped["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never} StreamPart */
-/** @typedef {{ model: string, parts: (Generated["content"][number] | StreamPart)[], usage: Generated["usage"], providerMetadata?: unknown, bodies: unknown[] }} Answer */
+/** @typedef {Generated["content"][number] | StreamPart} Part */
+/** @typedef {{ add: (part: Part) => void, end: (answer?: Answer) => void }} Listener */
+/** @typedef {{ model: string, usage: Generated["usage"], providerMetadata?: unknown, bodies: unknown[] }} Answer */
 /** @typedef {(tool: string, input: unknown) => boolean | Promise<boolean>} Approver */
 
 /**
@@ -32,28 +34,21 @@ export function guarded(guard, { model, tools, cheaperModel = model, approve }) 
   let isFirst = true;
 
   /**
-   * Makes a model call as the guard advises. `call` must end it, with the answer if there is one.
+   * Makes a model call as the guard advises.
    * @template Result
    * @param {Params} params
-   * @param {(model: Wrapped, params: Params, end: (answer?: Answer) => void) => Promise<Result>} call
+   * @param {(model: Wrapped, params: Params, listener: Listener) => Promise<Result>} call
    */
   async function callModel(params, call) {
     const last = params.prompt.findLast((message) => message.role === "assistant");
     const conversation = conversations.beforeModel(requests(params.prompt), last && reply(last.content), isFirst);
-    let hasEnded = (isFirst = false);
-    const end = (/** @type {Answer | undefined} */ answer = undefined) => {
-      if (hasEnded) return;
-      hasEnded = true;
-      const toRun = answer?.parts.flatMap((part) => (part.type === "tool-call" && tools?.[part.toolName]?.execute ? [part.toolCallId] : []));
-      conversations.afterModel(conversation, answer && reply(answer.parts), toRun);
-      // A call that no tool here runs, such as one for structured output, gets no result to wait for.
-      if (answer) conversation.guard[toRun?.length ? "afterModel" : "afterStep"](step(answer));
-    };
+    isFirst = false;
+    const listener = listen(conversations, conversation, tools);
     try {
       const { isCheaper, advised } = advise(conversation.guard, params);
-      return await call(isCheaper ? cheaper : usual, advised, end);
+      return await call(isCheaper ? cheaper : usual, advised, listener);
     } catch (error) {
-      end();
+      listener.end();
       throw error;
     }
   }
@@ -61,25 +56,26 @@ export function guarded(guard, { model, tools, cheaperModel = model, approve }) 
   /** @type {LanguageModelMiddleware} */
   const middleware = {
     wrapGenerate: ({ params }) =>
-      callModel(params, async (chosen, advised, end) => {
+      callModel(params, async (chosen, advised, { add, end }) => {
         const result = await chosen.doGenerate(advised);
-        const { content: parts, usage, providerMetadata, response } = result;
-        end({ model: response?.modelId ?? chosen.modelId, parts, usage, providerMetadata, bodies: [response?.body] });
+        const { content, usage, providerMetadata, response } = result;
+        content.forEach(add);
+        end({ model: response?.modelId ?? chosen.modelId, usage, providerMetadata, bodies: [response?.body] });
         return result;
       }),
     wrapStream: ({ params }) =>
-      callModel(params, async (chosen, advised, end) => {
+      callModel(params, async (chosen, advised, { add, end }) => {
         // Only the provider's own events hold everything that sets the price.
         const result = await chosen.doStream({ ...advised, includeRawChunks: true });
         /** @type {Omit<Answer, "usage">} */
-        const answer = { model: chosen.modelId, parts: [], bodies: [] };
+        const answer = { model: chosen.modelId, bodies: [] };
         /** @type {TransformStream<StreamPart, StreamPart>} */
         const reporter = new TransformStream({
           transform(part, controller) {
             if (part.type === "raw") answer.bodies.push(part.rawValue);
             else if (part.type === "response-metadata") answer.model = part.modelId ?? answer.model;
             else if (part.type === "finish") end({ ...answer, usage: part.usage, providerMetadata: part.providerMetadata });
-            else answer.parts.push(part);
+            else add(part);
             if (part.type !== "raw" || params.includeRawChunks) controller.enqueue(part);
           },
         });
@@ -90,6 +86,32 @@ export function guarded(guard, { model, tools, cheaperModel = model, approve }) 
   };
   const entries = Object.entries(tools ?? {}).map(([name, tool]) => [name, guardTool(conversations, name, tool, approve)]);
   return { model: wrapLanguageModel({ model, middleware }), tools: Object.fromEntries(entries) };
+}
+
+/**
+ * Takes a reply part by part, and reports it at its end. A call that failed ends with no answer.
+ * @param {Pick<Conversations, "afterModel">} conversations
+ * @param {Conversation} conversation
+ * @param {ToolSet | undefined} tools
+ * @returns {Listener}
+ */
+function listen(conversations, conversation, tools) {
+  /** @type {Part[]} */
+  const parts = [];
+  let hasEnded = false;
+  return {
+    add(part) {
+      parts.push(part);
+      if (part.type === "tool-call" && tools?.[part.toolName]?.execute) conversation.expectCall(part.toolCallId);
+    },
+    end(answer) {
+      if (hasEnded) return;
+      hasEnded = true;
+      conversations.afterModel(conversation, answer && reply(parts));
+      // A call that no tool here runs, such as one for structured output, has no result to wait for.
+      if (answer) conversation.guard[conversation.isWithinTurn ? "afterModel" : "afterStep"](step(parts, answer));
+    },
+  };
 }
 
 /**
@@ -146,8 +168,11 @@ function spelling(input) {
   return asText(input)?.replace(/\s/g, "");
 }
 
-/** @param {Answer} answer */
-function step({ model, parts, usage, providerMetadata, bodies }) {
+/**
+ * @param {Part[]} parts
+ * @param {Answer} answer
+ */
+function step(parts, { model, usage, providerMetadata, bodies }) {
   /** @type {Map<string, import("./types.js").ToolCall>} */
   const calls = new Map();
   for (const part of parts) {
@@ -190,7 +215,7 @@ function guardTool(conversations, name, tool, approve) {
       guard.afterTool({ ...call, result: error instanceof Error ? error.message : error, failed: true });
       throw error;
     } finally {
-      conversation.running--;
+      conversation.runningTools--;
     }
     guard.afterTool({ ...call, result: result ?? "" });
   }

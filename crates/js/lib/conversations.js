@@ -20,8 +20,8 @@ export class Conversation {
   reply;
   /** The ids of the tool calls that have yet to start. */
   unstarted = new Set();
-  /** How many model and tool calls are running. */
-  running = 0;
+  isCallingModel = false;
+  runningTools = 0;
   /** Whether the model has called tools, and has yet to see their results. */
   isWithinTurn = false;
 
@@ -30,8 +30,17 @@ export class Conversation {
     this.guard = guard;
   }
 
+  /**
+   * Notes a tool call that the adapter will run. In a stream, it may start before the reply has ended.
+   * @param {string} id
+   */
+  expectCall(id) {
+    this.unstarted.add(id);
+    this.isWithinTurn = true;
+  }
+
   get isWorking() {
-    return this.running > 0 || this.unstarted.size > 0;
+    return this.isCallingModel || this.runningTools > 0 || this.unstarted.size > 0;
   }
 }
 
@@ -42,10 +51,10 @@ const BY_GUARD = new WeakMap();
 export class Conversations {
   #given;
   /**
-   * Those that are not calling their model, the latest last.
-   * @type {Conversation[]}
+   * In the order of their latest replies.
+   * @type {Set<Conversation>}
    */
-  #waiting = [];
+  #kept = new Set();
   /** @type {Conversation | undefined} */
   #shown;
   #haveOverlapped = false;
@@ -75,11 +84,11 @@ export class Conversations {
   beforeModel(requests, reply, isFirst) {
     const key = keyOf(reply);
     const fits = (/** @type {Conversation} */ each) =>
-      keyOf(each.reply) === key && (Boolean(reply?.calls.length) || requests.includes(each.request));
+      !each.isCallingModel && keyOf(each.reply) === key && (Boolean(reply?.calls.length) || requests.includes(each.request));
     const conversation = this.#best(fits, requests, reply?.calls ?? []) ?? this.#begin(isFirst);
-    this.#waiting = this.#waiting.filter((each) => each !== conversation);
-    Object.assign(conversation, { request: requests.at(-1) ?? conversation.request, reply, unstarted: new Set(), isWithinTurn: false });
-    conversation.running++;
+    this.#kept.add(conversation);
+    const request = requests.at(-1) ?? conversation.request;
+    Object.assign(conversation, { request, reply, unstarted: new Set(), isCallingModel: true, isWithinTurn: false });
     // The guard that the caller holds stands for the conversation that last called its model.
     Object.assign(handleOf(this.#given), { engine: handleOf(conversation.guard).engine, isPrepared: false });
     return (this.#shown = conversation);
@@ -88,16 +97,13 @@ export class Conversations {
   /**
    * @param {Conversation} conversation
    * @param {Reply} [reply] None when the call failed.
-   * @param {string[]} [toRun] The ids of the calls that the adapter will run.
    */
-  afterModel(conversation, reply = conversation.reply, toRun = []) {
-    Object.assign(conversation, { reply, unstarted: new Set(toRun), isWithinTurn: toRun.length > 0 });
-    conversation.running--;
-    this.#waiting.push(conversation);
-    const alike = this.#waiting.filter((each) => each.isWithinTurn === conversation.isWithinTurn);
-    if (alike.length > (conversation.isWithinTurn ? KEPT_WITHIN_A_TURN : KEPT_BETWEEN_TURNS)) {
-      this.#waiting.splice(this.#waiting.indexOf(alike[0]), 1);
-    }
+  afterModel(conversation, reply = conversation.reply) {
+    Object.assign(conversation, { reply, isCallingModel: false });
+    this.#kept.delete(conversation);
+    this.#kept.add(conversation);
+    const alike = [...this.#kept].filter((each) => !each.isCallingModel && each.isWithinTurn === conversation.isWithinTurn);
+    if (alike.length > (conversation.isWithinTurn ? KEPT_WITHIN_A_TURN : KEPT_BETWEEN_TURNS)) this.#kept.delete(alike[0]);
   }
 
   /**
@@ -109,10 +115,11 @@ export class Conversations {
     let conversation = this.#best((each) => each.unstarted.has(call.id), requests, [call]);
     if (!conversation) {
       conversation = this.beforeModel(requests, { text: "", calls: [call] }, true);
-      this.afterModel(conversation, undefined, [call.id]);
+      conversation.expectCall(call.id);
+      this.afterModel(conversation);
     }
     conversation.unstarted.delete(call.id);
-    conversation.running++;
+    conversation.runningTools++;
     return conversation;
   }
 
@@ -123,11 +130,11 @@ export class Conversations {
    * @param {Reply["calls"]} calls
    */
   #best(fits, requests, calls) {
-    const score = (/** @type {Conversation} */ { request, reply, running }) =>
+    const score = (/** @type {Conversation} */ { request, reply, runningTools }) =>
       4 * Number(requests.includes(request)) +
       2 * Number(calls.every(({ input }) => reply?.calls.some((call) => call.input === input))) +
-      Number(running === 0);
-    return this.#waiting.filter(fits).sort((one, other) => score(one) - score(other)).at(-1);
+      Number(runningTools === 0);
+    return [...this.#kept].filter(fits).sort((one, other) => score(one) - score(other)).at(-1);
   }
 
   /** @param {boolean} isFirst */
@@ -137,7 +144,7 @@ export class Conversations {
     if (!shown) return new Conversation(new Guard(engine));
     // While conversations come one at a time, a strange prompt within a turn is a rewritten history.
     this.#haveOverlapped ||= shown.isWorking;
-    const goesOn = isPrepared ? shown.running === 0 : !this.#haveOverlapped && (isFirst || shown.isWithinTurn);
+    const goesOn = isPrepared ? !shown.isCallingModel && shown.runningTools === 0 : !this.#haveOverlapped && (isFirst || shown.isWithinTurn);
     return goesOn ? shown : new Conversation(new Guard(engine.createLike()));
   }
 

@@ -72,6 +72,16 @@ test("the given guard stands for the latest conversation, unless a task is start
   assert.deepEqual(guard.handoff().not_done, ["forecast sent"]);
 });
 
+test("a tool that starts before its stream has ended is in that stream's conversation", async () => {
+  const [guard, { agent }] = [new Guard(), scripted([MAIL])];
+  const { model, tools } = guarded(guard, agent);
+  const { stream } = await model.doStream({ prompt: [{ role: "user", content: [{ type: "text", text: "Tell Ana." }] }], tools: [{}] });
+  for await (const { type, toolCallId } of stream) {
+    if (type === "tool-call") await tools.send_email.execute(MAIL[1], { toolCallId, messages: [] });
+  }
+  assert.deepEqual([guard.metrics().tokens, guard.handoff().done.length], [1000, 1]);
+});
+
 test("a function picks the guard itself", async () => {
   const guard = new Guard();
   const settings = guarded(() => guard, scripted(["Hello.", "Good day."]).agent);

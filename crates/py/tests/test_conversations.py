@@ -134,13 +134,15 @@ def test_parallel_branches_are_judged_apart_on_one_budget():
     assert (metrics.state, metrics.nudges, metrics.tokens, metrics.tool_calls) == ("running", 0, 24_000, 18)
 
 
-def test_a_sub_agent_draws_on_the_conversation_that_calls_it():
+@pytest.mark.parametrize("is_delegated", [True, False])
+@pytest.mark.parametrize("run", [drivers.langchain, drivers.autogen])
+def test_an_agent_inside_a_tool_draws_on_the_conversation_that_calls_it(run, is_delegated):
     guard = Guard()
-    helper = make_agent(guard.delegate("helper"), Script(repeat("Lima.")))
+    helper = guard.delegate("helper") if is_delegated else guard
 
     def ask_helper() -> str:
         """Asks a colleague."""
-        return helper.invoke({"messages": ["Which city?"]})["messages"][-1].text
+        return run(helper, Script(["Lima."]), request="Which city?")
 
     model = drivers.LangChainModel(script=Script([("ask_helper", {}), "Go to Lima."] * 3))
     agent = drivers.make_graph(GuardMiddleware(guard), model, [ask_helper])

@@ -95,8 +95,12 @@ class Conversations:
     ) -> Conversation:
         """The conversation under this key, or else the one under `after`, or else a new one.
 
+        An agent that runs inside a tool is in that tool's conversation, unless it has a `name`.
         `is_first` says that the adapter is new, so that it may go on where the given guard is.
         """
+        calling = current.get()
+        if calling and calling.given is self._given and name is None:
+            return calling
         with _lock:
             if self._given._parent:
                 return self._as_sub_agent(*self._given._parent)

@@ -85,10 +85,7 @@ class _Agent:
         self._conversation: Conversation | None = None
 
     def conversation(self) -> Conversation:
-        """That of the tool that runs the agent, or else its team's, or else its own."""
-        calling = current.get()
-        if calling and calling.given is self._given:
-            return calling
+        """Its team's, or else its own."""
         try:
             key: object = ("team", MessageHandlerContext.agent_id().key)
         except RuntimeError:

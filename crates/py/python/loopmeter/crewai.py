@@ -29,9 +29,7 @@ def guarded(guard: Guard, *, approve: Approver | None = None) -> Iterator[Guard]
 
     The block is one conversation, whose guard it yields.
     """
-    conversation = current.get()
-    if not conversation or conversation.given is not guard:
-        conversation = Conversations.of(guard).find(object())
+    conversation = Conversations.of(guard).find(object())
     conversation.show()
     crew = _Crew(conversation.guard, approve)
     ours: dict[InterceptionPoint, Callable[[Any], Any]] = {
