@@ -122,6 +122,7 @@ export interface Metrics {
   estimated_tokens: number;
   cost_usd: number | null;
   unpriced_steps: number;
+  caveats: string[];
   assumed_model: string | null;
   risk: number;
   nudges: number;

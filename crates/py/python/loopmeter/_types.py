@@ -149,6 +149,7 @@ class Metrics:
     estimated_tokens: int
     cost_usd: float | None
     unpriced_steps: int
+    caveats: list[str]
     assumed_model: str | None
     risk: float
     nudges: int
