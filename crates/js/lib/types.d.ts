@@ -124,6 +124,7 @@ export interface Metrics {
   unpriced_steps: number;
   caveats: string[];
   assumed_model: string | null;
+  caveats: string[];
   risk: number;
   nudges: number;
   refused_calls: number;

@@ -151,6 +151,7 @@ class Metrics:
     unpriced_steps: int
     caveats: list[str]
     assumed_model: str | None
+    caveats: list[str]
     risk: float
     nudges: int
     refused_calls: int
