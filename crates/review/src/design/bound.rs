@@ -34,7 +34,7 @@ fn is_bound(clause: &str) -> bool {
     let text = Words::of(&clause.replace(',', " is "));
     let words: Vec<_> = text.iter().collect();
     let bounds_from = |at: usize| {
-        let is_denied = words[..at]
+        let is_denied = words[at.saturating_sub(2)..at]
             .iter()
             .rfind(|word| !is_among(word, "a|any"))
             .is_some_and(|word| is_among(word, DENIALS));

@@ -1,24 +1,41 @@
 //! The cycles of a graph that visit no node twice, by Johnson's algorithm.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use crate::network::{Ends, Knots};
 
 /// At most `most` cycles, each from its lowest node. A graph can have exponentially many, but the
-/// time from one to the next is linear in its size.
+/// time from one to the next is linear in its size. The edges are in order.
 pub fn find(edges: &[Ends], most: usize) -> Vec<Vec<usize>> {
     let mut found = Vec::new();
     let mut pending = components(edges);
     while found.len() < most
         && let Some(mut edges) = pending.pop()
     {
-        let start = edges.iter().map(|edge| edge.0).min().unwrap_or(0);
+        let start = busiest(&edges);
         through(start, &edges, most, &mut found);
         edges.retain(|&(from, to)| from != start && to != start);
         pending.extend(components(&edges));
     }
-    found.sort_by_key(|cycle| (cycle[0], cycle.len()));
+    for cycle in &mut found {
+        let lowest = (0..cycle.len()).min_by_key(|&at| cycle[at]).unwrap_or(0);
+        cycle.rotate_left(lowest);
+    }
+    found.sort_by(|a, b| (a[0], a.len(), a).cmp(&(b[0], b.len(), b)));
     found
+}
+
+/// The node with the most edges out, and of those the middle one. It tends to lie on many cycles, and
+/// taking it away tends to split the rest. The edges are in order.
+fn busiest(edges: &[Ends]) -> usize {
+    let nodes: Vec<_> = edges.chunk_by(|a, b| a.0 == b.0).collect();
+    let rank = |&at: &usize| (nodes[at].len(), Reverse(at.abs_diff(nodes.len() / 2)));
+    (0..nodes.len())
+        .max_by_key(rank)
+        .map_or(0, |at| nodes[at][0].0)
 }
 
 /// The edges within each strongly connected component, that of the lowest node last.
