@@ -120,7 +120,8 @@ impl Draw for Lines {
             )
         };
         let paths: Vec<Vec<Point>> = self.series.iter().map(points).collect();
-        let floor = vec![(frame.left, frame.bottom), (frame.right, frame.bottom)];
+        let ends = self.xs.first().into_iter().chain(self.xs.last());
+        let floor = Vec::from_iter(ends.map(|&x| (frame.x(x), frame.bottom)));
         for (index, (series, path)) in self.series.iter().zip(&paths).enumerate() {
             if series.filled && path.len() > 1 {
                 let below = paths.get(index + 1).unwrap_or(&floor).iter().rev();

@@ -22,10 +22,10 @@ const PRIVACY: [(Privacy, &str); 3] = [
 pub fn IncidentPanel() -> impl IntoView {
     let diagnosis = Diagnosed::get();
     let summary = move || {
-        diagnosis.read().has_incident.then(|| {
-            "The timeline, the damage and a tighter policy, with no values from the trace."
-                .to_owned()
-        })
+        diagnosis
+            .read()
+            .has_incident
+            .then(|| "The timeline, the damage and a tighter policy, to hand to others.".to_owned())
     };
     view! { <Panel id="incident" title="Incident report" summary=Signal::derive(summary) body=|| lazy!(review, Writer) /> }
 }

@@ -101,10 +101,11 @@ fn group_view(group: &Group) -> impl IntoView + use<> {
             Format::from(info.unit).value(budget.p99),
         ]
     });
-    let budgets = Table::new(
-        &["A good task uses", "95th percentile", "99th"],
-        budgets.collect(),
-    );
+    let task = match group.before.unlabelled {
+        0 => "A good task uses",
+        _ => "A presumed good task uses",
+    };
+    let budgets = Table::new(&[task, "95th percentile", "99th"], budgets.collect());
     view! {
         <div class="stack group">
             <h3>{group.title.clone()}</h3>

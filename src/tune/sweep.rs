@@ -156,6 +156,14 @@ fn sentence(knob: Knob, point: Point, good: &str) -> String {
     )
 }
 
+fn good_stopped_label(sweep: &Sweep) -> &'static str {
+    if sweep.has_presumed {
+        "Presumed good runs stopped"
+    } else {
+        "Good runs stopped"
+    }
+}
+
 fn values(sweep: &Sweep, value: fn(&Point) -> f64) -> Vec<f64> {
     sweep.points.iter().map(value).collect()
 }
@@ -188,7 +196,7 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
                     values(sweep, |point| point.saved_share),
                 ),
                 Series::line(
-                    &format!("Stopped, of {good} runs"),
+                    good_stopped_label(sweep),
                     Ink::Waste,
                     values(sweep, |point| point.good_stopped_share),
                 ),
@@ -216,7 +224,7 @@ fn trade_off(sweep: &Sweep, handle: usize) -> Option<Chart> {
         }),
         note: "On these runs. Up and to the left is better.".to_owned(),
         plot: Plot::Lines(Lines {
-            x: Axis::new(&format!("Stopped, of {good} runs"), Format::Percent),
+            x: Axis::new(good_stopped_label(sweep), Format::Percent),
             y: Axis::new("Saved", Format::Dollars),
             xs: values(sweep, |point| point.good_stopped_share),
             series: vec![Series::area(

@@ -35,9 +35,13 @@ pub fn recommendation(out: &mut dyn Write, recommendation: &Recommendation) -> i
         )?;
         if !group.budgets.is_empty() {
             writeln!(out)?;
+            let task = match group.before.unlabelled {
+                0 => "A good run's largest task",
+                _ => "A presumed good run's largest task",
+            };
             table::write(
                 out,
-                &["A good run's largest task", "95th percentile", "99th"],
+                &[task, "95th percentile", "99th"],
                 group.budgets.iter().map(budget),
             )?;
         }
