@@ -122,7 +122,6 @@ export interface Metrics {
   estimated_tokens: number;
   cost_usd: number | null;
   unpriced_steps: number;
-  caveats: string[];
   assumed_model: string | null;
   caveats: string[];
   risk: number;

@@ -149,7 +149,6 @@ class Metrics:
     estimated_tokens: int
     cost_usd: float | None
     unpriced_steps: int
-    caveats: list[str]
     assumed_model: str | None
     caveats: list[str]
     risk: float
