@@ -151,7 +151,10 @@ def main(date: str) -> None:
     for source in choices["sources"]:
         source["version"] = metadata.version(source["name"])
     catalog = {"version": 2, "date": date, **choices}
-    (HERE.parent / "model-catalog.json").write_text(render(catalog) + "\n")
+    path = (HERE.parent / "model-catalog.json").resolve()
+    draft = path.with_suffix(".draft")
+    draft.write_text(render(catalog) + "\n")
+    draft.replace(path)
 
 
 if __name__ == "__main__":
