@@ -123,6 +123,7 @@ export interface Metrics {
   cost_usd: number | null;
   unpriced_steps: number;
   assumed_model: string | null;
+  caveats: string[];
   risk: number;
   nudges: number;
   refused_calls: number;

@@ -150,6 +150,7 @@ class Metrics:
     cost_usd: float | None
     unpriced_steps: int
     assumed_model: str | None
+    caveats: list[str]
     risk: float
     nudges: int
     refused_calls: int
