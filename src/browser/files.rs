@@ -7,6 +7,7 @@ use gloo::{
 };
 use js_sys::{Array, Function, JsString, Promise, Reflect, Uint8Array};
 use leptos::prelude::event_target;
+use loopmeter_import::keep_traces;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -44,12 +45,13 @@ pub fn take_files(event: &Event) -> Vec<NamedFile> {
                 file,
             )
         });
-    let files = named.filter(|(path, _)| !path.contains("/.")).collect();
+    let mut files = named.collect();
+    keep_traces(&mut files, |(path, _)| path);
     input.set_value("");
     files
 }
 
-/// Every file in a drop, folders included. Like the command line, it leaves out their hidden files.
+/// Every file in a drop, and those in its folders that may be traces.
 pub fn dropped_files(
     transfer: &DataTransfer,
 ) -> impl Future<Output = Result<Vec<NamedFile>, JsValue>> + use<> {
@@ -73,20 +75,22 @@ pub fn dropped_files(
         }
     }
     async move {
+        let mut found = Vec::new();
         while let Some(entry) = entries.pop() {
             if entry.is_directory() {
                 entries.extend(children(entry.unchecked_ref()).await?);
-                continue;
+            } else {
+                found.push((entry.full_path().trim_start_matches('/').to_owned(), entry));
             }
+        }
+        keep_traces(&mut found, |(path, _)| path);
+        for (path, entry) in found {
             let file = Promise::new(&mut |done, failed| {
                 entry
                     .unchecked_ref::<FileSystemFileEntry>()
                     .file_with_callback_and_callback(&done, &failed);
             });
-            files.push((
-                entry.full_path().trim_start_matches('/').to_owned(),
-                JsFuture::from(file).await?.unchecked_into(),
-            ));
+            files.push((path, JsFuture::from(file).await?.unchecked_into()));
         }
         Ok(files)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
 use loopmeter_cost::format::count;
+use loopmeter_import::reading_order;
 use loopmeter_worker::{
     Opening, Request, decode,
     examples::{Example, OPENING},
@@ -54,7 +55,11 @@ impl App {
 
     pub fn open_files(self, files: Vec<NamedFile>) {
         let title = match files.as_slice() {
-            [] => return self.toast.show("There are no files in that."),
+            [] => {
+                return self
+                    .toast
+                    .show("There are no files in that which could be traces.");
+            }
             [(name, _)] => name.clone(),
             files => format!("{} files", count(files.len() as f64)),
         };
@@ -137,7 +142,7 @@ impl App {
                 source.title
             ));
         }
-        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        files.sort_unstable_by(|(a, _), (b, _)| (reading_order(a), a).cmp(&(reading_order(b), b)));
         let pairs: Array = files
             .iter()
             .map(|(name, file)| Array::of2(&name.into(), file))

@@ -2,8 +2,12 @@
 
 use loopmeter_core::{Step, Usage};
 
+/// About how many bytes of text make a token.
+const BYTES_A_TOKEN: u64 = 4;
+
 /// Gives each step input by the size of its context, and output by the size of its reply.
-pub fn apportion(total: Usage, steps: &mut [Step]) {
+/// Where every step has a count of its output, those stay.
+pub fn apportion(total: Usage, steps: &mut [&mut Step]) {
     let (mut contexts, mut replies) = (Vec::new(), Vec::new());
     let mut context = 0;
     for step in steps.iter() {
@@ -21,7 +25,20 @@ pub fn apportion(total: Usage, steps: &mut [Step]) {
         replies.push(reply + step.reasoning.len() as u64 + 1);
         context += reply + results;
     }
-    for (step, usage) in steps.iter_mut().zip(shares(total, &contexts, &replies)) {
+    // What the text does not explain is a system prompt that was not logged, which every call sent.
+    let sent = total.input.unwrap_or(0).saturating_mul(BYTES_A_TOKEN);
+    let unlogged = contexts
+        .iter()
+        .fold(sent, |rest, &bytes| rest.saturating_sub(bytes));
+    let each = unlogged / contexts.len().max(1) as u64;
+    contexts.iter_mut().for_each(|context| *context += each);
+
+    let output = |step: &Step| step.usage.and_then(|usage| usage.output);
+    let has_outputs = steps.iter().all(|step| output(step).is_some());
+    for (step, mut usage) in steps.iter_mut().zip(shares(total, &contexts, &replies)) {
+        if has_outputs {
+            usage.output = output(step);
+        }
         step.usage = Some(usage);
     }
 }

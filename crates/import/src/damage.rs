@@ -3,10 +3,15 @@
 use crate::json::Json;
 use crate::{Loss, Problem};
 
-pub const NO_STEPS: &str = "holds no reply from a model, so it has no steps";
+/// How every message begins for a file that no reader took as its own.
+pub const NO_FORMAT: &str = "is in no known trace format";
+
+pub const NO_STEPS: &str = "holds no reply from a model in a known format, so it has no steps";
 
 /// The message for a log of a known tool in which the model was never called.
 pub const IDLE_SESSION: &str = "is a session in which the model was never called";
+
+const CUT_DOCUMENT: &str = "the JSON is cut off: expected more before the end of the file";
 
 /// How text between records begins when nothing was lost: a stream's framing, or AutoGen's
 /// complaints about its bookkeeping.
@@ -43,6 +48,29 @@ impl Skipped {
     }
 }
 
+fn describe(record: Json) -> String {
+    let keys: Vec<_> = record
+        .entries()
+        .take(5)
+        .map(|(key, _)| format!("`{key:.30}`"))
+        .collect();
+    let found = match keys[..] {
+        [] if record.is_array() => "an empty list".to_owned(),
+        [] => "a value with no keys".to_owned(),
+        _ => format!("JSON with the keys {}", keys.join(", ")),
+    };
+    format!("expected messages, steps, spans or an agent's log, but found {found}")
+}
+
+fn problem(file: &str, line: Option<u64>, loss: Loss, message: String) -> Problem {
+    Problem {
+        file: file.to_owned(),
+        line,
+        loss,
+        message,
+    }
+}
+
 /// What has gone wrong in one file.
 #[derive(Default)]
 pub struct Damage {
@@ -51,6 +79,10 @@ pub struct Damage {
     /// Text since the last record. It is a loss only if more records follow.
     prose: Skipped,
     first_prose: Option<u64>,
+    /// Records of no known kind, inside which something looked like a trace.
+    wrappers: Skipped,
+    /// The first line that counts a model's output, while no step has been found.
+    first_paid: Option<u64>,
     refusal: Option<(u64, String)>,
     pub cut_off: Option<(u64, Loss)>,
 }
@@ -61,19 +93,15 @@ impl Damage {
     }
 
     pub fn unknown(&mut self, line: u64, record: Json) {
-        self.unknown.add_record(line, record, || {
-            let keys: Vec<_> = record
-                .entries()
-                .take(5)
-                .map(|(key, _)| format!("`{key:.30}`"))
-                .collect();
-            let found = match keys[..] {
-                [] if record.is_array() => "an empty list".to_owned(),
-                [] => "a value with no keys".to_owned(),
-                _ => format!("JSON with the keys {}", keys.join(", ")),
-            };
-            format!("expected messages, steps, spans or an agent's log, but found {found}")
-        });
+        self.unknown.add_record(line, record, || describe(record));
+    }
+
+    pub fn wrapper(&mut self, line: u64, record: Json) {
+        self.wrappers.add_record(line, record, || describe(record));
+    }
+
+    pub fn paid_record(&mut self, line: u64) {
+        self.first_paid.get_or_insert(line);
     }
 
     pub fn unknown_type(&mut self, line: u64, record: Json, expected: &str) {
@@ -111,19 +139,25 @@ impl Damage {
 
     /// Stops reading a long file that shows no known format, with the likeliest cause.
     pub fn give_up(&mut self, line: u64) {
-        let none = || {
+        let nothing = (line, format!("{NO_FORMAT} in its first {} lines", line - 1));
+        self.refusal = Some(self.unrecognised().unwrap_or(nothing));
+    }
+
+    /// Why a file is of no known format. What looks like faulty JSON may be some other kind of text.
+    fn unrecognised(&mut self) -> Option<(u64, String)> {
+        let cut = self
+            .cut_off
+            .take()
+            .map(|(line, _)| (line, CUT_DOCUMENT.to_owned()));
+        let faulty = self.broken.first.take().or(cut).map(|(line, fault)| {
             (
                 line,
-                format!("has no known trace format in its first {} lines", line - 1),
+                format!("is neither valid JSON nor text in a known trace format: {fault}"),
             )
-        };
-        self.refusal = Some(
-            self.broken
-                .first
-                .take()
-                .or(self.unknown.first.take())
-                .unwrap_or_else(none),
-        );
+        });
+        let unknown = self.unknown.first.take();
+        let unknown = unknown.map(|(line, found)| (line, format!("{NO_FORMAT}: {found}")));
+        faulty.or(unknown)
     }
 
     pub fn refused(&self) -> Option<String> {
@@ -138,60 +172,64 @@ impl Damage {
         };
     }
 
-    /// The file's problems. In an event log, unknown records are bookkeeping and no loss.
-    pub fn problems(
-        mut self,
-        file: &str,
-        recognised: bool,
-        found_steps: bool,
-        event_log: bool,
-    ) -> Vec<Problem> {
-        let problem = |line, loss, message: &str| Problem {
-            file: file.to_owned(),
-            line,
-            loss,
-            message: message.to_owned(),
-        };
-        let cut = self.cut_off.map(|(line, loss)| match loss {
-            Loss::CutOff if found_steps => problem(Some(line), loss, "the last record is cut off"),
-            _ => problem(
-                Some(line),
-                Loss::File,
-                "the JSON is cut off: expected more before the end of the file",
-            ),
-        });
-        let refusal = self
-            .refusal
-            .map(|(line, message)| problem(Some(line), Loss::File, &message));
-        if found_steps {
-            if !event_log {
-                self.broken.absorb(self.unknown);
-            }
-            let skipped = self.broken.first.map(|(line, message)| {
-                problem(Some(line), Loss::Records(self.broken.count), &message)
-            });
-            return skipped.into_iter().chain(refusal).chain(cut).collect();
+    /// The problems of a file that gave steps. In an event log, unknown records are bookkeeping and no loss.
+    pub fn losses(mut self, file: &str, event_log: bool) -> Vec<Problem> {
+        if !event_log {
+            self.broken.absorb(self.unknown);
         }
-        let whole = |(line, message): (u64, String)| problem(Some(line), Loss::File, &message);
-        let cause = refusal.or(self.broken.first.map(whole)).or(cut).or(self
-            .unknown
-            .first
-            .filter(|_| !recognised)
-            .map(whole));
-        vec![cause.unwrap_or_else(|| {
-            let message = match self.first_prose {
-                _ if event_log => IDLE_SESSION,
-                _ if recognised => NO_STEPS,
-                Some(_) => {
-                    "expected JSON, CSV from Langfuse, or text with `Thought:` and `Action:` lines"
-                }
-                None => "is empty",
+        let skipped = (self.broken.first).map(|first| (first, Loss::Records(self.broken.count)));
+        let refusal = self.refusal.map(|refusal| (refusal, Loss::File));
+        let cut = self.cut_off.map(|(line, loss)| {
+            let message = if loss == Loss::CutOff {
+                "the last record is cut off"
+            } else {
+                CUT_DOCUMENT
             };
-            problem(
-                self.first_prose.filter(|_| !recognised),
-                Loss::File,
-                message,
-            )
-        })]
+            ((line, message.to_owned()), loss)
+        });
+        let losses = skipped.into_iter().chain(refusal).chain(cut);
+        losses
+            .map(|((line, message), loss)| problem(file, Some(line), loss, message))
+            .collect()
+    }
+
+    /// Why a file gave no steps. It says that the model never replied only if all of the file was understood.
+    pub fn cause(mut self, file: &str, recognised: bool, is_session: bool) -> Problem {
+        let cause = if self.refusal.is_some() {
+            self.refusal
+        } else if recognised || is_session {
+            let cut = self
+                .cut_off
+                .map(|(line, _)| (line, CUT_DOCUMENT.to_owned()));
+            let unknown = self
+                .wrappers
+                .first
+                .or(self.unknown.first)
+                .filter(|_| !is_session);
+            let paid = (self.first_paid).map(|line| {
+                (
+                    line,
+                    "it counts a model's tokens, but no reply was understood".to_owned(),
+                )
+            });
+            let foreign = paid
+                .or(unknown)
+                .map(|(line, found)| (line, format!("{NO_FORMAT}: {found}")));
+            self.broken.first.or(cut).or(foreign)
+        } else {
+            let expected =
+                "expected JSON, CSV from Langfuse, or text with `Thought:` and `Action:` lines";
+            let prose = self
+                .first_prose
+                .map(|line| (line, format!("{NO_FORMAT}: {expected}")));
+            self.unrecognised().or(prose)
+        };
+        let (line, message) = cause.unzip();
+        let message = message.unwrap_or_else(|| match (is_session, recognised) {
+            (true, _) => IDLE_SESSION.to_owned(),
+            (false, true) => NO_STEPS.to_owned(),
+            (false, false) => "is empty".to_owned(),
+        });
+        problem(file, line, Loss::File, message)
     }
 }

@@ -1,8 +1,10 @@
 //! Reads one file: finds its records, and hands each to the reader that knows it.
 
-use crate::dialect::{is_message, is_response};
+use crate::damage::NO_FORMAT;
+use crate::dialect::{is_message, is_response, usage};
+use crate::folders::uncompressed;
 use crate::formats::react::React;
-use crate::formats::{CHAT, KINDS, Reader, is_snapshot};
+use crate::formats::{CHAT, CLAUDE_CODE, KINDS, Reader, described_agent, is_session_note};
 use crate::input::colour;
 use crate::input::csv::Table;
 use crate::input::records::{Found, Records, too_large};
@@ -12,6 +14,13 @@ use crate::{Loss, limits};
 
 /// How deep inside an unknown wrapper a trace is looked for.
 const WRAPPER_DEPTH: usize = 3;
+
+/// Whether a record counts tokens that a model wrote, at this depth or less.
+fn counts_output(record: Json, depth: usize) -> bool {
+    let mut inner = record.entries().map(|(_, value)| value);
+    usage(record).is_some_and(|usage| usage.output > Some(0))
+        || (depth > 0 && inner.any(|value| counts_output(value, depth - 1)))
+}
 
 pub struct File<'a> {
     /// One for each of [`KINDS`].
@@ -27,8 +36,8 @@ impl<'a> File<'a> {
     pub fn new(readers: &'a mut [Box<dyn Reader>], out: Output<'a>) -> Self {
         Self {
             readers,
+            kind: described_agent(out.file).and(Some(CLAUDE_CODE)),
             out,
-            kind: None,
             react: React::default(),
             table: None,
         }
@@ -59,8 +68,7 @@ impl<'a> File<'a> {
         if memchr::memchr(0, line.as_bytes()).is_some() {
             self.out.damage.refuse(
                 self.out.line,
-                "is binary, or UTF-16 with no byte-order mark; expected a trace as text or gzip"
-                    .to_owned(),
+                format!("{NO_FORMAT}: it is binary, or UTF-16 with no byte-order mark; expected text, gzip or Zstandard"),
             );
             return true;
         }
@@ -97,8 +105,10 @@ impl<'a> File<'a> {
     }
 
     fn value(&mut self, value: Json) {
-        if value.items().next().is_none() || is_snapshot(value) {
+        if value.items().next().is_none() {
             return self.record(value);
+        } else if let Some(kind) = KINDS.iter().position(|kind| (kind.recognises)(value)) {
+            return self.deliver(kind, value);
         }
         // A list of messages is one conversation, which a later list may resend and extend.
         let first = value.get("0");
@@ -124,7 +134,10 @@ impl<'a> File<'a> {
         if let Some(kind) = self.kind_of(record) {
             self.deliver(kind, record);
         } else if let Some(inner) = self.unwrap(record, WRAPPER_DEPTH) {
+            self.out.damage.wrapper(self.out.line, record);
             self.value(inner);
+        } else if is_session_note(record, self.out.file) && !counts_output(record, WRAPPER_DEPTH) {
+            self.out.is_session = true;
         } else {
             self.out.damage.unknown(self.out.line, record);
         }
@@ -142,8 +155,8 @@ impl<'a> File<'a> {
     fn unwrap<'j>(&self, wrapper: Json<'j>, depth: usize) -> Option<Json<'j>> {
         let inner = |(_, value): (&str, Json<'j>)| {
             // A step list is too loose a shape to be looked for inside other data.
-            let known = self
-                .kind_of(value.get("0").or(value))
+            let known = (self.kind_of(value.get("0")))
+                .or(self.kind_of(value))
                 .is_some_and(|kind| kind <= CHAT);
             if known {
                 Some(value)
@@ -162,6 +175,9 @@ impl<'a> File<'a> {
         self.kind = Some(kind);
         self.out.damage.record_read();
         self.readers[kind].record(record, &mut self.out);
+        if KINDS[kind].event_log && !self.out.found_steps && counts_output(record, WRAPPER_DEPTH) {
+            self.out.damage.paid_record(self.out.line);
+        }
     }
 
     /// `outcome` says whether the reading reached the file's end.
@@ -187,9 +203,14 @@ impl<'a> File<'a> {
         let recognised = self.kind.is_some() || self.react.recognised || self.table.is_some();
         let event_log = self.kind.is_some_and(|kind| KINDS[kind].event_log);
         let out = self.out;
-        out.problems.extend(
-            out.damage
-                .problems(out.file, recognised, out.found_steps, event_log),
-        );
+        let problems = if out.found_steps {
+            out.damage.losses(out.file, event_log)
+        } else {
+            // A log is created before its first line is written.
+            let is_new_log = out.line == 0 && uncompressed(out.file).ends_with(".jsonl");
+            let is_session = event_log || out.is_session || is_new_log;
+            vec![out.damage.cause(out.file, recognised, is_session)]
+        };
+        out.problems.extend(problems);
     }
 }

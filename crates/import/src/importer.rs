@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use crate::damage::{IDLE_SESSION, NO_STEPS};
 use crate::file::File;
-use crate::formats::{KINDS, Reader, is_companion};
+use crate::formats::{KINDS, Reader, is_tool_result};
 use crate::output::{Output, Runs};
 use crate::{Import, Loss, Problem, Reading, Sink};
 
@@ -31,8 +31,17 @@ impl Default for Importer {
 }
 
 impl Importer {
+    /// An importer for a log that is still being written. It holds no step back for a token total
+    /// that the log will state later, so such steps come without usage.
+    pub fn live() -> Self {
+        let mut importer = Self::default();
+        importer.runs.is_live = true;
+        importer
+    }
+
     /// Reads one file. Its name labels runs and problems, and never decides the format.
-    /// The side files in a Claude Code session's folder are known by their paths, and passed over.
+    /// Only the side files in a Claude Code session's folder are known by their paths. Give the files in
+    /// [`reading_order`](crate::reading_order).
     pub fn read(&mut self, name: &str, bytes: &mut dyn Read, sink: &mut dyn Sink) {
         let (mut reading, mut chunk) = (self.open(name, sink), vec![0; CHUNK_BYTES]);
         let source = loop {
@@ -49,7 +58,7 @@ impl Importer {
     pub fn open<'a>(&'a mut self, name: &'a str, sink: &'a mut dyn Sink) -> Reading<'a> {
         name.clone_into(&mut self.last_file);
         let out = Output::new(&mut self.runs, sink, &mut self.problems, name);
-        Reading::new((!is_companion(name)).then(|| File::new(&mut self.readers, out)))
+        Reading::new((!is_tool_result(name)).then(|| File::new(&mut self.readers, out)))
     }
 
     /// Passes on the steps still held back, and returns the rest.

@@ -21,11 +21,14 @@
 //! `transcript` joins calls to their results.
 
 mod apportion;
+mod backlog;
 mod catalog;
 mod damage;
 mod dialect;
 mod file;
+mod folders;
 mod formats;
+mod held_steps;
 mod importer;
 mod input;
 mod json;
@@ -40,6 +43,7 @@ mod transcript;
 
 pub use catalog::{FORMATS, Format};
 pub use dialect::read_usage;
+pub use folders::{keep_traces, reading_order};
 pub use importer::Importer;
 pub use problem::{Loss, Problem};
 pub use reading::Reading;

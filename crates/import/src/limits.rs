@@ -9,7 +9,7 @@ pub const DOCUMENT_VALUES: usize = 32_000_000;
 /// The deepest nesting of arrays and objects.
 pub const NESTING: usize = 200;
 
-/// The most that one gzip file may expand to, in bytes.
+/// The most that one compressed file may expand to, in bytes.
 pub const DECOMPRESSED_BYTES: u64 = 2_000_000_000;
 
 /// How many lines may pass before the first one of a known format.

@@ -29,6 +29,8 @@ pub struct Runs {
     shared: HashMap<String, usize>,
     /// How many runs have been named after each file.
     unnamed: HashMap<String, usize>,
+    /// Whether the file is being followed as it grows.
+    pub is_live: bool,
 }
 
 impl Runs {
@@ -56,6 +58,8 @@ pub struct Output<'a> {
     pub damage: Damage,
     /// Whether this file has given a step, repeated one, or holds one back for later files.
     pub found_steps: bool,
+    /// Whether this file is a coding agent's session, for which it is no fault to have no steps.
+    pub is_session: bool,
 }
 
 impl<'a> Output<'a> {
@@ -73,6 +77,7 @@ impl<'a> Output<'a> {
             line: 0,
             damage: Damage::default(),
             found_steps: false,
+            is_session: false,
         }
     }
 
@@ -127,6 +132,19 @@ impl<'a> Output<'a> {
         &mut self.runs.opened[run.0].0
     }
 
+    /// Says, once, how far the run's figures can be trusted.
+    pub fn note(&mut self, run: Run, note: &str) {
+        let notes = &mut self.info(run).notes;
+        if !notes.iter().any(|known| known == note) {
+            notes.push(note.to_owned());
+        }
+    }
+
+    /// Whether steps are wanted at once, even if later lines would say more of them.
+    pub fn is_live(&self) -> bool {
+        self.runs.is_live
+    }
+
     /// The steps that `read` makes, kept from the sink.
     pub fn collect(&mut self, read: &mut dyn FnMut(&mut Self)) -> Vec<Step> {
         self.runs.collected = Some(Vec::new());
@@ -141,7 +159,7 @@ impl<'a> Output<'a> {
         if let Some(total) = info.stated_usage.filter(|total| total.total() > 0)
             && steps.iter().all(|step| step.usage.is_none())
         {
-            apportion(total, &mut steps);
+            apportion(total, &mut Vec::from_iter(&mut steps));
             info.usage_apportioned = true;
         }
         for step in steps {

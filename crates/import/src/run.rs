@@ -42,6 +42,8 @@ pub struct RunInfo {
     pub output_is_floor: bool,
     /// Usage was recorded only for the whole run, and is shared out among its steps by size.
     pub usage_apportioned: bool,
+    /// Any other way in which the format falls short, each as a sentence.
+    pub notes: Vec<String>,
 }
 
 /// Everything read, apart from the steps.

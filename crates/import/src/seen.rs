@@ -1,6 +1,7 @@
 //! A set of names or ids.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// It is a map of the type that the crate uses anyway, since a `HashSet` would add its own code to the page.
 #[derive(Default)]
@@ -10,6 +11,13 @@ impl Seen {
     /// Returns whether the name is new.
     pub fn insert(&mut self, name: String) -> bool {
         self.0.insert(name, 0).is_none()
+    }
+
+    /// As `insert`, for a record that is known only by these parts of it, which may be long.
+    pub fn insert_hash(&mut self, parts: &[&str]) -> bool {
+        let mut hasher = DefaultHasher::new();
+        parts.hash(&mut hasher);
+        self.insert(hasher.finish().to_string())
     }
 
     pub fn contains(&self, name: &str) -> bool {

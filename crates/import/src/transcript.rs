@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use loopmeter_core::{Billing, Message, Speaker, Step, ToolCall};
 
-use crate::dialect::{Answer, Role, Tools, Turn};
+use crate::dialect::{Answer, ReportedUsage, Role, Tools, Turn};
 use crate::output::{Output, Run};
 
 /// How many later replies may pass before a call is given up as unanswered.
@@ -63,6 +63,10 @@ pub struct Transcript {
     open: VecDeque<OpenStep>,
     /// Whether the last thing added was a reply.
     replying: bool,
+    /// Whether the latest reply was a copy of one that is counted elsewhere, as its results then are.
+    copying: bool,
+    /// Calls that left no reply, each with its model. The next step that has usage bills them.
+    side_calls: Vec<(Option<String>, ReportedUsage)>,
 }
 
 impl Transcript {
@@ -74,6 +78,8 @@ impl Transcript {
             heard: Vec::new(),
             open: VecDeque::new(),
             replying: false,
+            copying: false,
+            side_calls: Vec::new(),
         }
     }
 
@@ -136,7 +142,26 @@ impl Transcript {
             ids: HashMap::new(),
             answered: 0,
         });
+        self.copying = false;
         self.extend(turn);
+        self.bill_side_calls();
+    }
+
+    /// Notes a call that was paid for but left no reply, such as a failed attempt.
+    pub fn add_side_call(&mut self, model: Option<String>, usage: ReportedUsage) {
+        if usage.usage.is_some_and(|usage| usage.total() > 0) {
+            self.side_calls.push((model, usage));
+        }
+    }
+
+    fn bill_side_calls(&mut self) {
+        if let Some(OpenStep { step, .. }) = self.open.back_mut()
+            && step.usage.is_some_and(|usage| usage.input.is_some())
+        {
+            for (model, usage) in self.side_calls.drain(..) {
+                usage.add_inside(model, step);
+            }
+        }
     }
 
     /// Adds a further part of the latest reply.
@@ -195,7 +220,7 @@ impl Transcript {
         };
         match by_id.filter(|_| !repeated).or_else(by_order) {
             Some((index, at)) => self.open[index].fill(at, answer),
-            None if repeated => {}
+            None if repeated || self.copying => {}
             None => self.hear(Speaker::Harness, answer.text),
         }
     }
@@ -209,6 +234,12 @@ impl Transcript {
     pub fn forget_heard(&mut self) {
         self.heard.clear();
         self.compacted = false;
+    }
+
+    /// Passes over a reply that a fork copied, with what led up to it and the results that follow.
+    pub fn skip_copied_reply(&mut self, out: &mut Output) {
+        self.forget_heard();
+        (self.copying, out.found_steps) = (true, true);
     }
 
     /// The latest step, while it is still held.
@@ -229,6 +260,21 @@ impl Transcript {
     /// Passes on every step.
     pub fn flush(&mut self, out: &mut Output) {
         self.release(0, out);
+    }
+
+    /// Passes on every step, and a last one for any side calls that no step could bill.
+    pub fn end(&mut self, out: &mut Output) {
+        self.bill_side_calls();
+        if let Some((model, usage)) = self.side_calls.pop() {
+            self.reply(
+                Turn {
+                    model,
+                    ..usage.into()
+                },
+                out,
+            );
+        }
+        self.flush(out);
     }
 
     fn release(&mut self, keep: usize, out: &mut Output) {

@@ -5,14 +5,15 @@ mod progress;
 
 use std::{
     collections::HashSet,
+    ffi::OsStr,
     fs::File,
     io::{self, IsTerminal, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use loopmeter_import::{Import, Importer, Loss, Problem, Sink};
+use loopmeter_import::{Import, Importer, Loss, Problem, Sink, keep_traces, reading_order};
 use loopmeter_report::{Keep, Traces, describe_problem};
 use walkdir::{DirEntry, WalkDir};
 
@@ -63,32 +64,11 @@ impl Inputs {
 
     fn files(&self) -> (Vec<PathBuf>, Vec<Problem>) {
         let (mut files, mut problems) = (Vec::new(), Vec::new());
-        let is_shown = |entry: &DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
         for path in &self.paths {
-            if !path.is_dir() {
+            if path.is_dir() {
+                add_folder(path, &mut files, &mut problems);
+            } else {
                 files.push(path.clone());
-                continue;
-            }
-            let found_before = files.len() + problems.len();
-            for entry in WalkDir::new(path)
-                .follow_links(true)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(is_shown)
-            {
-                match entry {
-                    Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                    Ok(_) => {}
-                    Err(error) => problems.push(unreadable(path.display().to_string(), &error)),
-                }
-            }
-            if files.len() + problems.len() == found_before {
-                problems.push(unreadable(
-                    path.display().to_string(),
-                    &"the folder holds no files",
-                ));
             }
         }
         if self.paths.is_empty() {
@@ -97,7 +77,54 @@ impl Inputs {
         // A file that is named twice, or also lies in a named folder, must not count twice.
         let mut seen = HashSet::new();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        files.sort_by(|a, b| {
+            let [a, b] = [a, b].map(|path| path.to_str().unwrap_or_default());
+            reading_order(a).cmp(&reading_order(b))
+        });
         (files, problems)
+    }
+}
+
+/// Adds the files in a folder that may be traces. No other is opened.
+fn add_folder(folder: &Path, files: &mut Vec<PathBuf>, problems: &mut Vec<Problem>) {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let resolved = folder.canonicalize().unwrap_or_default();
+    let name = folder
+        .file_name()
+        .or(resolved.file_name())
+        .unwrap_or_default();
+    let label = |path: &Path| {
+        let inside = path.strip_prefix(folder).unwrap_or(path);
+        let names = [name].into_iter().chain(inside).map(OsStr::to_string_lossy);
+        names.collect::<Vec<_>>().join("/")
+    };
+    let mut found = Vec::new();
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_shown) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                found.push((label(entry.path()), Ok(entry.into_path())));
+            }
+            Ok(_) => {}
+            // A folder that cannot be listed may hold logs, wherever it is.
+            Err(error) if error.io_error().is_some() && error.path().is_none_or(Path::is_dir) => {
+                problems.push(unreadable(folder.display().to_string(), &error));
+            }
+            Err(error) => found.push((label(error.path().unwrap_or(folder)), Err(error))),
+        }
+    }
+    keep_traces(&mut found, |(label, _)| label);
+    if found.is_empty() {
+        let cause = "the folder holds no files that could be traces";
+        problems.push(unreadable(folder.display().to_string(), &cause));
+    }
+    for (_, file) in found {
+        match file {
+            Ok(file) => files.push(file),
+            Err(error) => problems.push(unreadable(folder.display().to_string(), &error)),
+        }
     }
 }
 

@@ -44,3 +44,44 @@ fn an_unreadable_time_is_shown_but_is_no_failure() {
         assert!(shown.contains("1 time not read"), "{shown}");
     }
 }
+
+#[test]
+fn an_agents_whole_folder_is_read_from_its_logs_alone() {
+    let home = tempfile::tempdir().unwrap();
+    let reply = |agent: &str| {
+        let message = json!({"id": agent, "content": "Done."});
+        json!({"type": "assistant", "sessionId": "s", "agentId": agent, "isSidechain": true, "message": message})
+    };
+    for (name, content) in [
+        ("history.jsonl", json!({"display": "Hello"})),
+        (
+            "plugins/example.json",
+            json!({"output": "This looks like a trace."}),
+        ),
+        ("projects/-shop/memory/MEMORY.md", json!("Action: remember")),
+        ("projects/-shop/s/subagents/agent-a.jsonl", reply("a")),
+        ("projects/-shop/s/subagents/agent-b.jsonl", reply("b")),
+        (
+            "projects/-shop/s/subagents/agent-b.meta.json",
+            json!({"parentAgentId": "a"}),
+        ),
+    ] {
+        let path = home.path().join(".claude").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    }
+    let folder = home.path().join(".claude");
+    fs::write(folder.join("projects/-shop/empty.jsonl"), "").unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("gone", folder.join("latest")).unwrap();
+
+    let outcome = loopmeter(&["check", "--json", folder.to_str().unwrap()], "");
+    assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+    assert_eq!(
+        (
+            outcome.json_lines().len(),
+            &outcome.json_lines()[0]["steps"]
+        ),
+        (1, &json!(2))
+    );
+}

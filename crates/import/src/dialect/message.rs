@@ -2,6 +2,7 @@
 
 use loopmeter_core::{Billing, Speaker};
 
+use super::interaction;
 use super::ui_message::is_ui_message;
 use super::{Answer, Call, ReportedUsage, Role, Turn, plain_text};
 use crate::json::Json;
@@ -42,7 +43,9 @@ fn unwrap(json: Json) -> (Json, Json) {
 
 /// A search for tools is run by either side, and says by which.
 fn is_hosted(item: Json) -> bool {
-    unwrap(item).0.is(HOSTED_ITEMS) || item.key("execution").is("server")
+    unwrap(item).0.is(HOSTED_ITEMS)
+        || interaction::is_hosted_step(item)
+        || item.key("execution").is("server")
 }
 
 fn is_known_role(role: Json) -> bool {
@@ -60,6 +63,7 @@ pub fn is_message(json: Json) -> bool {
     let has_role = fields.get("role").is_string() || is_known_role(role);
     (has_body && has_role)
         || json.get("parts").is_array()
+        || interaction::is_step(json)
         || [CALL_ITEMS, RESULT_ITEMS, HOSTED_ITEMS]
             .iter()
             .any(|names| role.is(names))
@@ -75,6 +79,8 @@ pub fn dialect_of(json: Json) -> Option<&'static str> {
     let role = unwrap(json).0;
     if is_ui_message(json) {
         Some("vercel-ai")
+    } else if interaction::is_step(json) || interaction::is_interaction(json) {
+        Some("gemini-interactions")
     } else if json.has("parts") {
         Some("gemini-contents")
     } else if !json.has("role") && is_known_role(role) {
@@ -102,6 +108,9 @@ impl Turn {
         let (role, fields) = unwrap(json);
         if role.is(MODEL) {
             return Self::read_reply(fields);
+        }
+        if interaction::is_step(json) {
+            return interaction::read_step(json);
         }
         if !fields.has("role") && (role.is(CALL_ITEMS) || is_hosted(json)) {
             return Self::read_item(json);

@@ -1,6 +1,7 @@
 //! Messages and usage, which every container holds in one provider's or framework's spelling.
 
 mod buckets;
+mod interaction;
 mod mark;
 mod message;
 mod part;
@@ -13,10 +14,11 @@ use loopmeter_core::{Billing, Speaker, Usage};
 use crate::json::Time;
 
 pub use buckets::bucketed_usage;
+pub use interaction::{input_steps, is_interaction};
 pub use mark::{history_marks, reply_mark};
 pub use message::{dialect_of, is_message};
-pub use part::plain_text;
-pub use payload::{MESSAGES, Tools, history, is_response, reply, response_id};
+pub use part::{placeholder, plain_text};
+pub use payload::{MESSAGES, Tools, history, is_response, join_fragments, reply, response_id};
 pub use ui_message::turns;
 pub use usage::{ReportedUsage, estimate, read_usage, seller, sum, term, usage};
 
@@ -55,6 +57,13 @@ impl From<ReportedUsage> for Turn {
             billing,
             ..Self::default()
         }
+    }
+}
+
+impl Turn {
+    /// Whether it says, thinks or calls anything.
+    pub fn has_content(&self) -> bool {
+        !(self.text.is_empty() && self.reasoning.is_empty() && self.calls.is_empty())
     }
 }
 

@@ -48,7 +48,7 @@ fn is_media(part: Json) -> bool {
 }
 
 /// Stands for an image or file, so that it is told from others but not counted as text.
-fn placeholder(part: Json) -> String {
+pub fn placeholder(part: Json) -> String {
     let mut hasher = DefaultHasher::new();
     hasher.write(part.text().as_bytes());
     let letters = hasher
@@ -91,6 +91,15 @@ impl Answer {
             && let Some(length) = self.text[start..].find('\n')
         {
             self.text.replace_range(start..start + length, "");
+        }
+    }
+
+    /// The same, for an agent that names the file after these words, anywhere in the result.
+    pub fn forget_path_after(&mut self, words: &str) {
+        if let Some(start) = self.text.rfind(words).map(|at| at + words.len()) {
+            let length = self.text[start..].find(['\n', ']']);
+            let end = length.map_or(self.text.len(), |length| start + length);
+            self.text.replace_range(start..end, "");
         }
     }
 

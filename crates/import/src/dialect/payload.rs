@@ -2,6 +2,7 @@
 
 use loopmeter_core::Speaker;
 
+use super::interaction::{is_hosted_step, is_interaction, reply_steps};
 use super::part::is_part;
 use super::{ReportedUsage, Role, Turn, is_message, plain_text};
 use crate::json::Json;
@@ -29,7 +30,13 @@ pub fn history(request: Json) -> Vec<Turn> {
     } else {
         listed
     };
-    for turn in listed.each().flat_map(super::turns) {
+    join_fragments(listed.each(), &mut turns);
+    turns
+}
+
+/// Adds the turns in some messages, with the adjacent items of each reply as one.
+pub fn join_fragments<'a>(messages: impl Iterator<Item = Json<'a>>, turns: &mut Vec<Turn>) {
+    for turn in messages.flat_map(super::turns) {
         match turns.last_mut() {
             Some(last)
                 if (turn.fragment || last.fragment)
@@ -40,7 +47,6 @@ pub fn history(request: Json) -> Vec<Turn> {
             _ => turns.push(turn),
         }
     }
-    turns
 }
 
 /// Whether this is a provider's whole response, and not a message with a role.
@@ -48,6 +54,7 @@ pub fn is_response(json: Json) -> bool {
     json.get("choices.0.message|choices.0.text|candidates.0|generations.0|output.message.role")
         .exists()
         || json.get("object").is("response")
+        || is_interaction(json)
         || (json.get("output").is_array() && is_message(json.get("output.0")))
 }
 
@@ -80,7 +87,14 @@ pub fn reply(json: Json) -> Turn {
         .or(json);
     let body = if is_message(json) { json } else { body };
     let mut turn = Turn::default();
-    for item in body.each() {
+    let items: Vec<_> = if is_interaction(json) {
+        reply_steps(json)
+            .filter(|&step| !is_hosted_step(step))
+            .collect()
+    } else {
+        body.each().collect()
+    };
+    for item in items {
         if is_message(item) {
             let part = Turn::read(item);
             if part.role == Role::Model {

@@ -6,14 +6,16 @@ use loopmeter_core::{Speaker, Usage};
 
 use super::{Kind, Reader, reader};
 use crate::apportion::shares;
+use crate::backlog::Backlog;
 use crate::dialect::{self, Answer, Call, Tools, Turn, plain_text};
+use crate::folders::file_name;
 use crate::json::Json;
 use crate::output::{Output, Run};
 use crate::transcript::Transcript;
 
 pub const KIND: Kind = Kind {
     recognises,
-    reader: reader::<Atif>,
+    reader: reader::<Files>,
     event_log: false,
 };
 
@@ -82,10 +84,63 @@ fn references(step: Json) -> impl Iterator<Item = Json> {
         .flat_map(|result| result.get("subagent_trajectory_ref").items())
 }
 
+/// The files that a trajectory names, each with whether it is a sub-agent's or a continuation.
+///
+/// Each is given by its path, and by its name alone in case it was moved.
+fn linked_files(trajectory: Json, out: &Output) -> Vec<(String, bool)> {
+    let references = trajectory.get("steps").items().flat_map(references);
+    let delegated = references.map(|to| (to.get("trajectory_path"), true));
+    let mut files = Vec::new();
+    for (path, is_sub_agent) in
+        delegated.chain([(trajectory.get("continued_trajectory_ref"), false)])
+    {
+        if let Some(path) = path.string() {
+            let paths = [path.trim_start_matches("./"), file_name(&path)];
+            files
+                .extend(paths.map(|path| (file_key(&[out.folder(), path].concat()), is_sub_agent)));
+        }
+    }
+    files
+}
+
+fn file_key(path: &str) -> String {
+    path.replace('\\', "/")
+}
+
+/// How a file that was referred to goes on from the one that named it.
+enum Link {
+    /// The same agent, whose name, parent and run this has.
+    Continuation(Box<Transcript>),
+    /// A sub-agent of the agent with this name.
+    SubAgent(Run, Option<String>),
+}
+
+/// A file is read after the one that names it, whichever comes first.
+#[derive(Default)]
+struct Files {
+    backlog: Backlog,
+    atif: Atif,
+}
+
+impl Reader for Files {
+    fn record(&mut self, record: Json, out: &mut Output) {
+        let own = file_key(out.file);
+        for (file, _) in linked_files(record, out) {
+            self.backlog.link(file, own.clone());
+        }
+        (self.backlog).add(own, record, out, &mut |record, out| {
+            self.atif.file(record, out)
+        });
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        (self.backlog).finish(out, &mut |record, out| self.atif.file(record, out));
+    }
+}
+
 #[derive(Default)]
 struct Atif {
-    /// The run of each file that was read or referred to, and whether it is a sub-agent's.
-    files: HashMap<String, (Run, bool)>,
+    links: HashMap<String, Link>,
     sub_agents: usize,
 }
 
@@ -139,45 +194,23 @@ impl Atif {
         transcript.flush(out);
         children.for_each(|child| read_child(child, out));
     }
-}
 
-impl Reader for Atif {
-    fn record(&mut self, record: Json, out: &mut Output) {
-        let path = |name: Json| Some([out.folder(), &name.string()?].concat());
-        let delegated = record
-            .get("steps")
-            .items()
-            .flat_map(references)
-            .filter_map(|to| Some((path(to.get("trajectory_path"))?, true)));
-        let linked: Vec<_> = path(record.get("continued_trajectory_ref"))
-            .map(|path| (path, false))
-            .into_iter()
-            .chain(delegated)
-            .collect();
-        let known = self.files.remove(out.file);
-        let read_before = || {
-            linked
-                .iter()
-                .find_map(|(path, _)| self.files.remove(&format!("read {path}")))
+    fn file(&mut self, record: Json, out: &mut Output) {
+        let transcript = match self.links.remove(&file_key(out.file)) {
+            Some(Link::Continuation(transcript)) => *transcript,
+            Some(Link::SubAgent(run, parent)) => self.sub_agent(record, run, parent),
+            None => Transcript::new(out.open("atif", record.get("session_id").string())),
         };
-        let run = match known.or_else(read_before) {
-            Some((run, _)) => out.resume(run),
-            None => out.open("atif", record.get("session_id").string()),
-        };
-        self.files
-            .insert(format!("read {}", out.file), (run, false));
-        self.files.extend(
-            linked
-                .into_iter()
-                .map(|(path, delegated)| (path, (run, delegated))),
-        );
-
-        let is_sub_agent = known.is_some_and(|known| known.1);
-        let transcript = if is_sub_agent {
-            self.sub_agent(record, run, None)
-        } else {
-            Transcript::new(run)
-        };
+        let run = out.resume(transcript.run);
+        for (file, is_sub_agent) in linked_files(record, out) {
+            let mut same_agent = Transcript::new(run);
+            same_agent.defaults.clone_from(&transcript.defaults);
+            let link = match is_sub_agent {
+                true => Link::SubAgent(run, same_agent.defaults.agent),
+                false => Link::Continuation(Box::new(same_agent)),
+            };
+            self.links.insert(file, link);
+        }
         let totals = record.get("final_metrics");
         let stated = Usage {
             input: totals.get("total_prompt_tokens").count(),

@@ -38,26 +38,36 @@ impl SpanFormat for LangSmith {
 }
 
 fn read_run(run: Json, trace: Json, parent: Json, traces: &mut Traces, out: &mut Output) {
-    let (id, kind, error) = (run.get("id|run_id"), run.get("run_type"), run.get("error"));
+    let (id, kind, error) = (
+        run.get("id|run_id"),
+        run.get("run_type"),
+        run.get("error|error_preview"),
+    );
     let trace = run.get("trace_id").or(trace);
     let metadata = run.get("extra.metadata|metadata|custom_metadata");
+    let nearest_ancestor = run.get("parent_run_ids").items().last().unwrap_or_default();
     let mut span = Span {
         format: "langsmith",
         id: id.text().into_owned(),
-        parent: run.get("parent_run_id").or(parent).text().into_owned(),
+        parent: run
+            .get("parent_run_id")
+            .or(nearest_ancestor)
+            .or(parent)
+            .text()
+            .into_owned(),
         name: run.get("name").text().into_owned(),
         start: run.get("start_time").time(),
         end: run.get("end_time").time(),
-        failed: error.string().map(|_| true),
+        failed: (error.string().is_some() || run.get("status").is("error")).then_some(true),
         call_id: run.get("extra.tool_call_id").text().into_owned(),
         ..Span::default()
     };
     // A patch does not say what kind of run it ends.
-    span.activity = match kind.word() {
-        "llm" => Activity::Model,
-        "tool" => Activity::Tool,
-        _ => Activity::Other,
-    };
+    if kind.is("llm") {
+        span.activity = Activity::Model;
+    } else if kind.is("tool") {
+        span.activity = Activity::Tool;
+    }
     let known = if kind.exists() {
         Some(span.activity)
     } else {
@@ -98,7 +108,11 @@ fn read_run(run: Json, trace: Json, parent: Json, traces: &mut Traces, out: &mut
             } else {
                 inputs
             },
-            if span.failed.is_some() { error } else { output },
+            if span.failed.is_some() {
+                error.or(output)
+            } else {
+                output
+            },
         );
     }
     traces.add(trace.string(), span, out);

@@ -5,21 +5,26 @@ mod atif;
 mod autogen;
 mod chat;
 mod claude_code;
+mod cline;
 mod codex;
+mod codex_exec;
+mod copilot;
 mod gemini_cli;
+mod gemini_stream;
 mod langfuse;
 mod langsmith;
 mod mini_swe_agent;
+mod opencode;
 mod openhands;
 mod otel;
+mod pi;
+mod pydantic_ai;
 pub mod react;
-mod refused;
 mod steps;
 mod stream;
 mod swe_agent;
 
-pub use chat::is_snapshot;
-pub use claude_code::is_companion;
+pub use claude_code::{described_agent, is_session_note, is_tool_result};
 
 use crate::json::Json;
 use crate::output::Output;
@@ -49,11 +54,24 @@ fn reader<R: Reader + Default + 'static>() -> Box<dyn Reader> {
     Box::new(R::default())
 }
 
+/// A sub-agent's role, with enough of its id to tell it from others in that role.
+fn sub_agent_name(role: Option<&str>, id: &str) -> String {
+    let tail = id.get(id.len().saturating_sub(4)..).unwrap_or("");
+    format!("{}-{tail}", role.unwrap_or("agent"))
+}
+
 /// The most particular first, since many formats hold plain messages somewhere.
 pub const KINDS: &[Kind] = &[
     claude_code::KIND,
     codex::KIND,
     gemini_cli::KIND,
+    copilot::KIND,
+    pi::KIND,
+    opencode::KIND,
+    opencode::STREAM_KIND,
+    cline::KIND,
+    codex_exec::KIND,
+    gemini_stream::KIND,
     atif::KIND,
     swe_agent::KIND,
     mini_swe_agent::KIND,
@@ -64,11 +82,15 @@ pub const KINDS: &[Kind] = &[
     otel::KIND,
     autogen::KIND,
     autogen::LOG_KIND,
-    refused::KIND,
+    autogen::HISTORY_KIND,
+    pydantic_ai::KIND,
     stream::KIND,
     chat::KIND,
     steps::KIND,
 ];
+
+/// Where [`KINDS`] has the reader of Claude Code's files.
+pub const CLAUDE_CODE: usize = 0;
 
 /// Where [`KINDS`] has the reader of plain messages.
 pub const CHAT: usize = KINDS.len() - 2;

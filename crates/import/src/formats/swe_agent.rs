@@ -4,8 +4,10 @@ use loopmeter_core::{Speaker, Usage};
 
 use super::{Kind, Reader, reader};
 use crate::dialect::{Answer, Call, Role, Turn};
-use crate::json::Json;
+use crate::folders::file_name;
+use crate::json::{Document, Json};
 use crate::output::Output;
+use crate::seen::Seen;
 use crate::transcript::Transcript;
 
 pub const KIND: Kind = Kind {
@@ -15,7 +17,7 @@ pub const KIND: Kind = Kind {
 };
 
 fn recognises(record: Json) -> bool {
-    let first = record.get("trajectory.0");
+    let first = record.get("trajectory.0|attempts.0.trajectory.0");
     first.has("action") && first.has("observation")
 }
 
@@ -70,38 +72,72 @@ fn read_attempt(attempt: Json, mut transcript: Transcript, out: &mut Output) {
     transcript.flush(out);
 }
 
+fn read_run(record: Json, out: &mut Output) {
+    // A run that was retried shows its best attempt, but its totals pay for them all.
+    let attempts = record.get("attempts");
+    let attempts = if attempts.get("0").is_object() {
+        attempts
+    } else {
+        record
+    };
+    let run = out.open("swe-agent", record.get("instance_id").string());
+    let (mut total, mut cost) = (Usage::default(), None);
+    // Until the last attempt ends, only each one has totals.
+    for owner in if record.has("info") { record } else { attempts }.each() {
+        let stats = owner.get("info.model_stats");
+        total += Usage {
+            input: stats.get("tokens_sent").count(),
+            output: stats.get("tokens_received").count(),
+            ..Usage::default()
+        };
+        let more = stats.get("instance_cost").number();
+        cost = cost.into_iter().chain(more).reduce(|a, b| a + b);
+    }
+    let info = out.info(run);
+    info.stated_usage = Some(total).filter(|total| total.input.is_some() && total.total() > 0);
+    info.stated_cost_usd = cost;
+    out.whole_run(run, &mut |out| {
+        for attempt in attempts.each() {
+            read_attempt(attempt, Transcript::new(run), out);
+        }
+    });
+}
+
+/// A run that is retried saves each attempt twice: in its own file, and again under `attempt_N`.
 #[derive(Default)]
-struct SweAgent;
+struct SweAgent {
+    /// The path of the copy of each attempt that a run's own file held.
+    counted: Seen,
+    /// The copies whose run's file has not come, each with that path and its file's name.
+    copies: Vec<(String, String, Document)>,
+}
 
 impl Reader for SweAgent {
     fn record(&mut self, record: Json, out: &mut Output) {
-        let run = out.open("swe-agent", record.get("instance_id").string());
-        let stats = record.get("info.model_stats");
-        let (input, output) = (
-            stats.get("tokens_sent").count(),
-            stats.get("tokens_received").count(),
-        );
-        let info = out.info(run);
-        info.stated_usage = input
-            .map(|_| Usage {
-                input,
-                output,
-                ..Usage::default()
-            })
-            .filter(|usage| usage.total() > 0);
-        info.stated_cost_usd = stats.get("instance_cost").number();
-
-        // A run that was retried shows its best attempt, but its totals pay for them all.
-        let attempts = record.get("attempts");
-        let attempts = if attempts.get("0").is_object() {
-            attempts
-        } else {
-            record
-        };
-        out.whole_run(run, &mut |out| {
-            for attempt in attempts.each() {
-                read_attempt(attempt, Transcript::new(run), out);
+        let path = out.file.replace('\\', "/");
+        let (folder, name) = path.split_at(out.folder().len());
+        if file_name(folder.trim_end_matches('/')).starts_with("attempt_") {
+            out.found_steps = true;
+            if !self.counted.contains(&path) {
+                self.copies
+                    .push((path, out.file.to_owned(), record.to_document()));
             }
-        });
+            return;
+        }
+        for number in 0..record.get("attempts").items().count() {
+            self.counted
+                .insert(format!("{folder}attempt_{number}/{name}"));
+        }
+        if record.has("attempts") {
+            self.copies
+                .retain(|(path, ..)| !self.counted.contains(path));
+        }
+        read_run(record, out);
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        for (_, file, copy) in self.copies.drain(..) {
+            read_run(copy.root(), &mut out.for_file(&file));
+        }
     }
 }

@@ -5,3 +5,4 @@ pub mod csv;
 pub mod decode;
 pub mod lines;
 pub mod records;
+mod zstd;

@@ -52,7 +52,7 @@ impl Span {
         if self.call_id.is_empty() {
             self.call_id = dialect::response_id(output);
         }
-        if !(reply.text.is_empty() && reply.calls.is_empty() && reply.reasoning.is_empty()) {
+        if reply.has_content() {
             self.reply = Some(Box::new(reply));
         }
     }

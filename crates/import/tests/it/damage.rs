@@ -7,7 +7,7 @@ use loopmeter_import::{Importer, Loss, limits};
 use crate::every_format::gzip;
 use crate::story::healthy;
 use crate::writers::{agents, payloads, spans};
-use crate::{read, read_files, read_streams};
+use crate::{read, read_files, read_streams, samples};
 
 const STEP: &str = r#"{"output": "ok"}"#;
 
@@ -265,8 +265,72 @@ fn unreadable_times_are_counted_and_their_steps_kept() {
     }
 }
 
+/// A frame of Zstandard that holds these bytes as they are.
+fn stored_frame(bytes: &[u8]) -> Vec<u8> {
+    let mut frame = vec![0x28, 0xB5, 0x2F, 0xFD, 0, 0x38];
+    for (block, is_last) in bytes
+        .chunks(100_000)
+        .map(|block| (block, 0))
+        .chain([(&[][..], 1)])
+    {
+        frame.extend(&((block.len() as u32) << 3 | is_last).to_le_bytes()[..3]);
+        frame.extend(block);
+    }
+    frame
+}
+
 #[test]
-fn zstandard_is_named() {
-    let problems = read([0x28, 0xB5, 0x2F, 0xFD, 0]).problems;
-    assert!(problems[0].message.contains("zstd -d"));
+fn zstandard_is_read_in_any_number_of_frames() {
+    let rollout = std::fs::read(samples::path("codex.jsonl.zst")).unwrap();
+    assert_eq!(
+        samples::tokens(read(&rollout).only_run()),
+        [10_000, 1800, 200]
+    );
+
+    let log = format!("{STEP}\n").repeat(30_000);
+    let (first, second) = log.as_bytes().split_at(200_005);
+    let skippable = [&[0x50, 0x2A, 0x4D, 0x18, 0, 0, 4, 0][..], &[7; 0x40000]].concat();
+    let frames = [stored_frame(first), skippable, stored_frame(second)].concat();
+    assert_eq!(read(frames).only_run().len(), 30_000);
+}
+
+#[test]
+fn damaged_zstandard_is_an_error() {
+    let mut rollout = std::fs::read(samples::path("codex.jsonl.zst")).unwrap();
+    for length in (2..rollout.len()).step_by(97) {
+        let problems = read(&rollout[..length]).problems;
+        assert!(
+            problems[0].message.contains("damaged or cut off"),
+            "{problems:?}"
+        );
+    }
+    *rollout.last_mut().unwrap() ^= 1;
+    assert!(read(rollout).problems[0].message.contains("damaged"));
+}
+
+#[test]
+fn a_file_of_no_known_format_says_so() {
+    for foreign in [
+        "# Notes\n\n- [x] done\n",
+        "[package]\nauthors = [\n",
+        "fn main() {\n    println!();\n}\n",
+        "PK\x03\x04\0\0",
+        r#"{"display": "fix it", "timestamp": 1, "project": "/shop"}"#,
+        // A message inside, but the replies are kept in some other way.
+        r#"{"chat": {"messages": [{"role": "user", "content": "Hi"}]}, "replies": ["Hello"]}"#,
+        "{\"role\": \"user\", \"content\": \"Hi\"}\n{\"speaker\": \"bot\", \"said\": \"Hello\"}",
+        // They open as a known tool's log does.
+        r#"{"type": "session", "id": "s", "cwd": "/"} {"type": "turn", "usage": {"output_tokens": 5}}"#,
+        r#"{"type": "system", "subtype": "a", "uuid": "1"} {"type": "assistant", "message": {"parts": []}}"#,
+    ] {
+        // Beside a good file too, where a session with no steps would be passed over.
+        let imported = read_files(&[("a", foreign.to_owned()), ("b", STEP.to_owned())]);
+        let [problem] = &imported.problems[..] else {
+            panic!("{foreign}: {imported:?}")
+        };
+        assert!(
+            problem.message.contains(" known trace format"),
+            "{problem:?}"
+        );
+    }
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use loopmeter_core::{Fingerprint, Guard, Level, Policy, Spend, Step, Timestamp};
 use loopmeter_import::FORMATS;
 
+use crate::samples::all_samples;
 use crate::story::*;
 use crate::writers::WRITERS;
 use crate::{pretty, read};
@@ -20,13 +21,12 @@ fn stop_step(steps: &[Step]) -> Option<u32> {
 }
 
 #[test]
-fn every_format_has_a_writer() {
+fn every_format_has_a_writer_or_a_sample() {
+    let sampled = Vec::from_iter(all_samples().iter().flat_map(|text| read(text).runs));
     for format in FORMATS {
-        assert!(
-            WRITERS.iter().any(|writer| writer.format == format.id),
-            "{}",
-            format.id
-        );
+        let is_written = WRITERS.iter().any(|writer| writer.format == format.id);
+        let is_sampled = sampled.iter().any(|run| run.format == format.id);
+        assert!(is_written || is_sampled, "{}", format.id);
     }
 }
 

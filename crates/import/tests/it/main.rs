@@ -1,11 +1,14 @@
-//! Every trace here is written for these tests.
+//! Every trace here is written for these tests, or by a real tool for them.
 
 mod agents;
 mod damage;
 mod docs;
 mod every_format;
+mod folders;
 mod payloads;
 mod properties;
+mod samples;
+mod sessions;
 mod spans;
 mod story;
 mod writers;

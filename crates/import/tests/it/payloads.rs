@@ -422,32 +422,6 @@ fn a_hook_may_speak_before_claude_code_starts() {
 }
 
 #[test]
-fn a_lookalike_is_refused_with_what_to_load_instead() {
-    for (first, advice) in [
-        (
-            json!({"type": "thread.started", "thread_id": "t"}),
-            "rollout-",
-        ),
-        (
-            json!({"type": "init", "session_id": "s", "model": "m"}),
-            "chats/session-",
-        ),
-        (
-            json!({"kind": "request", "parts": [{"part_kind": "user-prompt", "content": "Hi"}]}),
-            "instrument_all",
-        ),
-    ] {
-        let records = [first, exchange("Hello")[1].clone()];
-        for imported in [read(json!(records).to_string()), read(lines(records))] {
-            assert!(
-                imported.runs.is_empty() && imported.problems[0].message.contains(advice),
-                "{imported:#?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn langchain_chains_nest() {
     let chain = |name: &str, body: &str| {
         format!("> Entering new {name} chain...\n{body}\n> Finished chain.\n")

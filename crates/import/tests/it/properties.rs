@@ -11,6 +11,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::every_format::{gzip, python, utf16};
+use crate::samples::all_samples;
 use crate::writers::WRITERS;
 use crate::{lines, read, read_streams, story};
 
@@ -28,7 +29,10 @@ fn config() -> ProptestConfig {
 }
 
 fn sample() -> impl Strategy<Value = String> {
-    (0..WRITERS.len()).prop_map(|index| (WRITERS[index].write)(&story::healthy()[..3]))
+    let written = WRITERS
+        .iter()
+        .map(|writer| (writer.write)(&story::healthy()[..3]));
+    select(Vec::from_iter(written.chain(all_samples())))
 }
 
 struct Chunked<'a>(&'a [u8], std::iter::Cycle<std::vec::IntoIter<usize>>);

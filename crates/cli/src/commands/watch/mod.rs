@@ -125,7 +125,7 @@ impl Watch<'_> {
         let (sender, steps) = mpsc::channel();
         let mut sink = |run, step| drop(sender.send((run, step)));
         let (name, mut importer, mut audit) =
-            (self.name.clone(), Importer::default(), Audit::default());
+            (self.name.clone(), Importer::live(), Audit::default());
         let mut reading = importer.open(&name, &mut sink);
         let mut progress = Progress {
             first_age,

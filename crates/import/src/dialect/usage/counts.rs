@@ -22,7 +22,7 @@ pub fn read(json: Json) -> Option<Usage> {
         cache_write: count("cache_creation_input_tokens|cache_write_input_tokens"),
         cache_write_1h: count("cache_creation.ephemeral_1h_input_tokens")
             .or_else(|| listed(json.key("cache_details"), "ttl", "1h", "input_tokens")),
-        output: count("output_tokens.total|output_tokens|completion_tokens|output"),
+        output: count("output_tokens.total|output_tokens|completion_tokens|output|response_tokens"),
         web_searches: count(
             "server_tool_use.web_search_requests|num_search_queries|web_searches|web_search_requests\
              |server_side_tool_usage_details.web_search_calls|tool_calls_details.search_web.invocation",
@@ -30,7 +30,7 @@ pub fn read(json: Json) -> Option<Usage> {
         .filter(|&searches| searches > 0),
         ..Usage::default()
     };
-    let input = count("input_tokens.total|input_tokens");
+    let input = count("input_tokens.total|input_tokens|request_tokens");
     let prompt = count("prompt_tokens");
     if prompt.is_none() && input.is_some() && usage.cache_read.is_some() {
         // Anthropic and Bedrock leave the cache out of input.
@@ -79,14 +79,16 @@ fn read_cache(json: Json, usage: &mut Usage) {
     usage.cache_read = count(
         "prompt_tokens_details.cached_tokens|input_tokens_details.cached_tokens|input_token_details.cached_tokens\
          |input_token_details.cache_read_tokens|input_tokens.cache_read|input_tokens_details.cache_read_input_tokens\
-         |cached_input_tokens|cached_tokens|prompt_cache_hit_tokens|cached_prompt_text_tokens|cache_read_tokens|cache_read",
+         |cached_input_tokens|cached_tokens|prompt_cache_hit_tokens|cached_prompt_text_tokens|cache_read_tokens|cache_read\
+         |prompt_token_details.raw.cache_read|prompt_token_details.cache_read",
     )
     .max(by_ending("cache_read"))
     .max(usage.cache_read);
     usage.cache_write = count(
         "prompt_tokens_details.cache_write_tokens|prompt_tokens_details.cache_creation_tokens\
          |input_tokens_details.cache_write_tokens|input_token_details.cache_write_tokens|input_tokens.cache_write\
-         |extra.cache_creation_input_tokens|cache_write_tokens|cache_write",
+         |extra.cache_creation_input_tokens|cache_write_tokens|cache_write\
+         |prompt_token_details.raw.cache_creation|prompt_token_details.raw.cache_write|prompt_token_details.cache_creation",
     )
     .max(by_ending("cache_creation"))
     .max(usage.cache_write)
@@ -97,7 +99,7 @@ fn read_cache(json: Json, usage: &mut Usage) {
     ]));
     usage.cache_write_1h = usage.cache_write_1h.or(count(
         "prompt_tokens_details.cache_creation_token_details.ephemeral_1h_input_tokens\
-         |input_token_details.ephemeral_1h_input_tokens|cache_write_1h",
+         |prompt_token_details.raw.ephemeral_1h_input_tokens|input_token_details.ephemeral_1h_input_tokens|cache_write_1h|cache_write_1h_tokens",
     ));
 }
 

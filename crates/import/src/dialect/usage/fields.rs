@@ -33,7 +33,8 @@ fn field(key: &str) -> Field {
         | "cachereadtokens" | "cachereadinputtokens" | "cachedtokens" | "cachedinputtokens"
         | "cachedcontenttokencount" | "totalcachedtokens" | "promptcachehittokens" | "cachewrite"
         | "cachewritetokens" | "cachewriteinputtokens" | "cachecreation" | "cachecreationtokens"
-        | "cachecreationinputtokens" | "cachewrite1h" | "ephemeral1hinputtokens" => Field::Count,
+        | "cachecreationinputtokens" | "cachewrite1h" | "cachewrite1htokens"
+        | "requesttokens" | "responsetokens" | "ephemeral1hinputtokens" => Field::Count,
         // Totals, and parts that cost what their whole does.
         "total" | "totaltokens" | "totaltokencount" | "tokens" | "text" | "texttokens" | "nocache"
         | "nocachetokens" | "promptcachemisstokens" | "reasoning" | "reasoningtokens"
@@ -41,17 +42,19 @@ fn field(key: &str) -> Field {
         | "rejectedpredictiontokens" | "ephemeral5minputtokens" | "ephemeral30minputtokens"
         | "ttl30mtokens" | "initialprompttokencount" | "initialinputtokens" | "cachereadinputtokencount"
         | "cachewriteinputtokencount" | "priority" | "flex" | "priorityreasoning" | "flexreasoning"
+        | "outputreasoningtokens"
         // Priced by the other parts of the reader.
         | "prioritycacheread" | "flexcacheread" | "prioritycachecreation" | "flexcachecreation"
         | "cachedprompttexttokens" | "tooluseprompttokencount" | "totaltoolusetokens" | "audio"
         | "audiotokens" | "image" | "imagetokens" | "video" | "videotokens" | "citationtokens"
         | "ephemeral12hinputtokens" | "ttl12htokens" | "websearches" | "websearchrequests"
         | "websearchcalls" | "numsearchqueries" | "searchweb" | "cost" | "costdetails" | "costusd"
-        | "estimatedcost" | "costinusdticks" | "raw"
+        | "estimatedcost" | "costinusdticks" | "raw" | "inputaudiotokens" | "outputaudiotokens"
+        | "cacheaudioreadtokens"
         // Free, or no count at all.
         | "webfetchrequests" | "toolsearchrequests" | "numserversidetoolsused" | "requests" | "queuetime"
         | "prompttime" | "completiontime" | "totaltime" | "contextwindow" | "perturntoken"
-        | "fallbackcredit" | "latencycheckpoint" => Field::Known,
+        | "fallbackcredit" | "latencycheckpoint" | "unmeasuredrequests" => Field::Known,
         _ => Field::Unknown,
     }
 }

@@ -41,6 +41,13 @@ pub fn read_tokens(counts: Json, billing: &mut Billing) {
         let by_list = listed(details, "modality", names, "token_count|tokens");
         set(billing, item, by_list.or(details.get(names).count()));
     }
+    for (item, key) in [
+        (Item::AudioInput, "input_audio_tokens"),
+        (Item::AudioCacheRead, "cache_audio_read_tokens"),
+        (Item::AudioOutput, "output_audio_tokens"),
+    ] {
+        set(billing, item, counts.key(key).count());
+    }
     let long_writes = input.get(
         "cache_write_tokens_details.ttl_12h_tokens|cache_creation_token_details.ephemeral_12h_input_tokens",
     );

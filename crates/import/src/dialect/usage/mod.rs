@@ -5,6 +5,7 @@ mod fields;
 mod inner_calls;
 mod items;
 mod terms;
+mod tools;
 
 use loopmeter_core::{Billing, Step, Usage};
 

@@ -3,13 +3,10 @@
 mod record;
 mod threads;
 
-use std::hash::{DefaultHasher, Hasher};
-
 use loopmeter_core::Speaker;
-pub use record::is_snapshot;
 use record::{
     MODEL, RUN_ID, automatic_history, dialect_of_request, holds_messages, is_bedrock_log,
-    is_update, request_of, response_of,
+    is_snapshot, is_update, request_of, response_of,
 };
 use threads::Threads;
 
@@ -77,9 +74,11 @@ impl Chat {
 
     /// The thread that a request continues, and how many of its turns are known already.
     fn find(&self, request: Json, turns: &[Turn], marks: &[String]) -> Option<(usize, usize)> {
-        let by_id = self
-            .threads
-            .by_tip(request.get("previous_response_id").word());
+        let by_id = self.threads.by_tip(
+            request
+                .get("previous_response_id|previous_interaction_id")
+                .word(),
+        );
         let follows = by_id.or(self.current.filter(|_| is_update(request, turns)));
         follows
             .map(|thread| (thread, 0))
@@ -94,7 +93,8 @@ impl Chat {
         out: &mut Output,
     ) -> Option<usize> {
         let mut turns = dialect::history(request);
-        let automatic = dialect::history(automatic_history(response_of(record)));
+        let mut automatic = dialect::history(automatic_history(response_of(record)));
+        dialect::join_fragments(dialect::input_steps(response_of(record)), &mut automatic);
         let automatic_model = reply
             .filter(|_| !automatic.is_empty())
             .and_then(|reply| reply.model.clone());
@@ -141,7 +141,13 @@ impl Chat {
             transcript.offer(Tools::of(request), out);
         }
         label(out.resume(transcript.run), record, out);
-        name_format(transcript.run, dialect_of_request(request), out);
+        // A text `input` looks the same in two APIs, which only the response tells apart.
+        let by_response = Some(response_of(record)).filter(|&json| dialect::is_interaction(json));
+        name_format(
+            transcript.run,
+            dialect_of_request(by_response.unwrap_or(request)),
+            out,
+        );
         for turn in turns.into_iter().skip(known) {
             if found.is_none() || turn.role != Role::Other(Speaker::System) {
                 transcript.add(turn, out);
@@ -189,10 +195,7 @@ impl Chat {
 
     /// Whether this very call has been logged before.
     fn is_repeat(&mut self, record: Json, response: Json) -> bool {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(record.raw().as_bytes());
-        response.get("id|response_id").exists()
-            && !self.calls_seen.insert(hasher.finish().to_string())
+        response.get("id|response_id").exists() && !self.calls_seen.insert_hash(&[record.raw()])
     }
 }
 
@@ -205,7 +208,8 @@ impl Reader for Chat {
         }
         let has_request = record.is_array()
             || holds_messages(request)
-            || automatic_history(response).get("0").exists();
+            || automatic_history(response).get("0").exists()
+            || dialect::input_steps(response).next().is_some();
         if !has_request && !is_response(response) && !response.has("stop_reason") {
             return self.message(response, out);
         }

@@ -2,7 +2,9 @@
 
 use loopmeter_core::Billing;
 
-use crate::dialect::{self, MESSAGES, Role, Turn, dialect_of, is_message, is_response};
+use crate::dialect::{
+    self, MESSAGES, Role, Turn, dialect_of, is_interaction, is_message, is_response,
+};
 use crate::json::Json;
 
 pub const MODEL: &str = "model|model_id";
@@ -72,6 +74,9 @@ pub fn billing(record: Json) -> Option<Box<Billing>> {
 }
 
 pub fn dialect_of_request(request: Json) -> Option<&'static str> {
+    if is_interaction(request) || request.has("previous_interaction_id") {
+        return Some("gemini-interactions");
+    }
     let by_messages = request
         .get(MESSAGES)
         .or(request)

@@ -49,9 +49,29 @@ pub struct Agents {
     /// Agents by session and name, and by the lines of those that have no name.
     known: HashMap<String, usize>,
     unnamed: usize,
+    /// The sub-agent that started each sub-agent, by id. It lasts from one file to the next.
+    parents: HashMap<String, String>,
+}
+
+fn agent_name(id: &str) -> String {
+    format!("agent-{id}")
 }
 
 impl Agents {
+    /// Takes a sub-agent's `.meta.json`, the only file that names its parent.
+    pub fn describe(&mut self, id: &str, meta: Json) {
+        if let Some(parent) = meta.key("parentAgentId").string() {
+            self.parents.insert(id.to_owned(), parent);
+        }
+    }
+
+    /// Gives up the file's agents.
+    pub fn end_file(&mut self) -> Vec<Agent> {
+        let ended = std::mem::take(self);
+        self.parents = ended.parents;
+        ended.all
+    }
+
     /// The agent that wrote a line, or the line inside a progress record.
     pub fn of(&mut self, line: Json, out: &mut Output) -> usize {
         let id = line.key("sessionId");
@@ -97,7 +117,8 @@ impl Agents {
                 let transcript = if name.is_empty() {
                     Transcript::new(run)
                 } else {
-                    Transcript::delegated(run, format!("agent-{name}"), None)
+                    let parent = self.parents.get(name).map(|parent| agent_name(parent));
+                    Transcript::delegated(run, agent_name(name), parent)
                 };
                 self.all.push(Agent {
                     transcript,

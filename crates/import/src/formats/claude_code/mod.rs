@@ -4,7 +4,7 @@ mod agents;
 mod folder;
 
 use agents::Agents;
-pub use folder::is_companion;
+pub use folder::{described_agent, is_session_note, is_tool_result};
 use loopmeter_core::{Speaker, Step, Usage};
 
 use super::{Kind, Reader, reader};
@@ -208,12 +208,19 @@ impl ClaudeCode {
 
 impl Reader for ClaudeCode {
     fn record(&mut self, outer: Json, out: &mut Output) {
+        if let Some(agent) = described_agent(out.file) {
+            return self.agents.describe(agent, outer);
+        }
         let line = if outer.key("type").word() == "progress" {
             outer.get("data.message")
         } else {
             outer
         };
         let read = match line.key("type").word() {
+            "assistant" if line.get("message.parts").exists() => {
+                let message = "is in no known trace format: it resembles Claude Code's, but a reply has `parts`";
+                return out.damage.refuse(out.line, message.to_owned());
+            }
             "assistant" => Self::assistant,
             "user" => Self::user,
             "system" | "attachment" | "result" | "cost-state" => Self::notice,
@@ -248,7 +255,7 @@ impl Reader for ClaudeCode {
     fn end_file(&mut self, out: &mut Output) {
         self.end_sub_agents(out);
         (self.has_copies, self.inheriting, self.compacted_at) = (false, false, Time::Missing);
-        for agent in &mut std::mem::take(&mut self.agents).all {
+        for mut agent in self.agents.end_file() {
             agent.flush(out);
         }
     }

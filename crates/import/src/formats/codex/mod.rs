@@ -57,8 +57,7 @@ impl Codex {
                 let nickname = meta
                     .get("agent_nickname|source.subagent.thread_spawn.agent_nickname")
                     .string();
-                let tail = id.get(id.len().saturating_sub(4)..).unwrap_or("");
-                let name = format!("{}-{tail}", nickname.as_deref().unwrap_or("agent"));
+                let name = super::sub_agent_name(nickname.as_deref(), &id);
                 self.sub_agents
                     .insert(id.clone(), (top.clone(), name.clone()));
                 Transcript::delegated(out.join(FORMAT, Some(top)), name, parent)
@@ -80,6 +79,8 @@ impl Reader for Codex {
             line.get("payload").or(line),
             line.get("timestamp").time(),
         );
+        // A fork may hold nothing but a copy of its parent's usage.
+        out.found_steps |= payload.get("info.total_token_usage").exists();
         let is_meta = kind.is("session_meta") || !kind.exists();
         // Files joined end to end hold several sessions; a fork holds its parent's header too.
         if kind.is("session_meta")

@@ -1,5 +1,7 @@
 //! `Thought:`, `Action:` and `Observation:` text, and what LangChain prints with `verbose=True`.
 
+mod colourless;
+
 use loopmeter_core::{Message, Speaker, Step, ToolCall};
 
 use crate::input::colour;
@@ -95,6 +97,8 @@ pub struct React {
     /// Whether that text has opened a code fence of its own.
     fenced: bool,
     in_executor: bool,
+    /// Whether the text has kept LangChain's colour codes.
+    has_colour: bool,
     /// How many chains are open inside the agent's. They print a tool's working, or the agent's own prompt.
     inner_chains: usize,
     /// The runs whose tool is another agent, each with the step that waits for its result.
@@ -108,10 +112,15 @@ impl React {
         // Web pages and terminals add no-break spaces and padding.
         let line = line.trim_end().replace('\u{a0}', " ");
         // A change of colour is all that parts LangChain's unlabelled sections.
-        for (index, piece) in colour::pieces(&line)
-            .filter(|piece| !piece.is_empty())
-            .enumerate()
+        let mut pieces = Vec::from_iter(colour::pieces(&line));
+        self.has_colour |= pieces.len() > 1;
+        if self.is_colourless()
+            && (self.label == Label::ActionInput || split_label(&line).0 == Label::ActionInput)
         {
+            pieces = colourless::split_at_label(&line).to_vec();
+        }
+        pieces.retain(|piece| !piece.is_empty());
+        for (index, piece) in pieces.into_iter().enumerate() {
             let (label, text) = split_label(piece);
             if self.is_of_inner_chain(label, out) {
                 continue;
@@ -144,6 +153,25 @@ impl React {
         }
     }
 
+    fn is_colourless(&self) -> bool {
+        self.in_executor && !self.has_colour
+    }
+
+    /// Takes the result and the next thought out of an input that no labelled result follows.
+    fn split_input(&mut self, out: &mut Output) {
+        let text = std::mem::take(&mut self.text);
+        let [input, result, thought] = colourless::split_input(text.trim());
+        input.clone_into(&mut self.text);
+        if !result.is_empty() {
+            self.begin(Label::Observation, out);
+            result.clone_into(&mut self.text);
+        }
+        if !thought.is_empty() {
+            self.begin(Label::Thought, out);
+            thought.clone_into(&mut self.text);
+        }
+    }
+
     fn is_of_inner_chain(&mut self, label: Label, out: &mut Output) -> bool {
         match label {
             Label::ExecutorStart => self.inner_chains = 0,
@@ -164,6 +192,9 @@ impl React {
 
     /// Ends the section being read, and starts another.
     fn begin(&mut self, label: Label, out: &mut Output) {
+        if self.label == Label::ActionInput && label != Label::Observation && self.is_colourless() {
+            self.split_input(out);
+        }
         self.end_section();
         self.fenced = false;
         let call = self.step.calls.last();

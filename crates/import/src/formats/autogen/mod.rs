@@ -1,5 +1,8 @@
-//! AutoGen: the messages and saved state of 0.4 onwards, and the file log of 0.2.
+//! AutoGen: the messages and saved state of 0.4 onwards, and the file log and chat history of 0.2.
 
+mod chat_history;
+
+pub use chat_history::KIND as HISTORY_KIND;
 use loopmeter_core::{Speaker, Usage};
 
 use super::{Kind, Reader, reader};
