@@ -61,6 +61,7 @@ pub(crate) fn caveats(report: &Report, run: &Run, bill: &Bill) -> Vec<String> {
         ));
     }
     notes.extend(custom_prices(&report.custom_priced));
+    notes.extend(run.info.notes.iter().cloned());
     if run.info.output_is_floor {
         notes.push(
             "Some final output counts were never written, so output and its cost are a floor."

@@ -1,20 +1,55 @@
 //! Token counts as Langfuse keeps them: in buckets of any name.
 
-use loopmeter_core::Usage;
+use loopmeter_core::{Billing, Item, Usage};
 
-use super::sum;
+use super::{ReportedUsage, sum};
 use crate::json::{Json, same_name};
 
 const INPUT: &str = "input|input_tokens|prompt_tokens|prompt_token_count";
+const INPUT_WORDS: &[&str] = &["input", "prompt", "cache"];
+const OUTPUT_WORDS: &[&str] = &["output", "completion", "reasoning", "thought"];
 const OUTPUT: &str = "output|output_tokens|completion_tokens|candidates_token_count";
+
+/// What the names of the buckets say of the price: the tier, audio, and what is no token at all.
+pub fn bucketed_billing(details: Json) -> Option<Box<Billing>> {
+    if is_native(details) {
+        return ReportedUsage::of_usage(details).billing;
+    }
+    let mut billing = Billing::default();
+    for (name, value) in details.entries() {
+        let Some(count) = value.count().filter(|&count| count > 0) else {
+            continue;
+        };
+        let name = name.to_ascii_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let tier = ["priority", "flex"]
+            .into_iter()
+            .find(|tier| name.contains(tier));
+        billing.tier = tier.map(str::to_owned).or(billing.tier);
+        if has(&["audio"]) && !has(&["cache"]) {
+            let item = if has(OUTPUT_WORDS) {
+                Item::AudioOutput
+            } else {
+                Item::AudioInput
+            };
+            billing.items.insert(item, count);
+        } else if !(has(INPUT_WORDS) || has(OUTPUT_WORDS) || has(&["total", "candidates"])) {
+            billing.unknown_fields.push(name);
+        }
+    }
+    billing.boxed()
+}
+
+/// Langfuse's SDKs may send a provider's own object, which only the server turns into buckets.
+fn is_native(details: Json) -> bool {
+    details
+        .get("prompt_tokens_details|input_tokens_details")
+        .is_object()
+}
 
 /// Adds up Langfuse's buckets. They exclude each other, unless the total shows otherwise.
 pub fn bucketed_usage(details: Json) -> Option<Usage> {
-    // Its SDKs may send a provider's own object, which only the server turns into buckets.
-    if details
-        .get("prompt_tokens_details|input_tokens_details")
-        .is_object()
-    {
+    if is_native(details) {
         return super::usage(details);
     }
     let mut usage = Usage {
@@ -31,9 +66,9 @@ pub fn bucketed_usage(details: Json) -> Option<Usage> {
         let mut whole = INPUT.split('|').chain(OUTPUT.split('|'));
         if has(&["total"]) || whole.any(|whole| same_name(whole, &name)) {
             continue;
-        } else if has(&["output", "completion", "reasoning", "thought"]) {
+        } else if has(OUTPUT_WORDS) {
             more_output = sum(&[more_output, count]);
-        } else if has(&["input", "prompt", "cache"]) {
+        } else if has(INPUT_WORDS) {
             more_input = sum(&[more_input, count]);
         }
         if has(&["cache_creation", "cache_write", "ephemeral"]) {

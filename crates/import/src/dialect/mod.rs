@@ -13,14 +13,17 @@ use loopmeter_core::{Billing, Speaker, Usage};
 
 use crate::json::Time;
 
-pub use buckets::bucketed_usage;
+pub use buckets::{bucketed_billing, bucketed_usage};
 pub use interaction::{input_steps, is_interaction};
 pub use mark::{history_marks, reply_mark};
 pub use message::{dialect_of, is_message};
 pub use part::{placeholder, plain_text};
 pub use payload::{MESSAGES, Tools, history, is_response, join_fragments, reply, response_id};
 pub use ui_message::turns;
-pub use usage::{ReportedUsage, estimate, read_usage, seller, sum, term, usage};
+pub use usage::{
+    ReportedUsage, estimate, note_flattened, read_usage, requested, seller, served_at, sum, term,
+    usage,
+};
 
 /// Who wrote a [`Turn`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -57,10 +57,8 @@ fn generation(observation: Json, span: &mut Span) {
             .or(dialect::usage(observation))
             .filter(|usage| usage.total() > 0)
     };
-    let own = observation
-        .get("usageDetails|providedUsageDetails")
-        .unpacked(dialect::bucketed_usage)
-        .or_else(plain);
+    let buckets = observation.get("usageDetails|providedUsageDetails");
+    let own = buckets.unpacked(dialect::bucketed_usage).or_else(plain);
     // The attributes can hold cache figures that Langfuse did not take up.
     let is_fuller = |other: &Usage| {
         own.is_none_or(|own| {
@@ -68,6 +66,12 @@ fn generation(observation: Json, span: &mut Span) {
         })
     };
     span.usage = span.usage.filter(is_fuller).or(own);
+    span.add_billing(buckets.unpacked(dialect::bucketed_billing));
+    span.add_billing(
+        observation
+            .key("modelParameters")
+            .unpacked(dialect::requested),
+    );
     span.add_billing(dialect::estimate(
         observation.get("costDetails.total|calculatedTotalCost|totalCost"),
     ));

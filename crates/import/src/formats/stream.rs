@@ -77,7 +77,11 @@ fn anthropic(event: Json, reply: &mut Turn) {
     reply.text.push_str(&delta.get("text").text());
     reply.reasoning.push_str(&delta.get("thinking").text());
     add_to_last_call(reply, delta.get("partial_json"));
-    reply.model = event.get("message.model").string().or(reply.model.take());
+    // After a fallback, another model writes the reply.
+    reply.model = event
+        .get("message.model|content_block.to.model")
+        .string()
+        .or(reply.model.take());
     update_usage(reply, event.get("message").or(event));
 }
 

@@ -158,6 +158,12 @@ impl<'a> Attributes<'a> {
         Document::default()
     }
 
+    /// The attributes whose names begin so.
+    pub fn under(&self, prefix: &str) -> impl Iterator<Item = (&str, Json<'a>)> {
+        let entries = self.entries.iter().map(|(name, value)| (&**name, *value));
+        entries.filter(move |(name, _)| name.starts_with(prefix))
+    }
+
     fn write_flattened(&self, name: &str, out: &mut String) {
         let mut entries = Vec::new();
         for (key, value) in &self.entries {

@@ -59,6 +59,9 @@ fn a_count_that_is_not_understood_is_named_unless_it_is_zero() {
         "`prompt_tokens_details.scent_tokens`",
     );
     assert_bill(&[chat("large", scents(0))], 1.1);
+    let mut scented = span("openai");
+    scented["attributes"]["gen_ai.usage.scent_tokens"] = json!(40);
+    assert_caveat(scented, 0.11, "`gen_ai.usage.scent_tokens`");
     let iterations = [
         counts(json!({"type": "audit"})),
         counts(json!({"type": "message"})),

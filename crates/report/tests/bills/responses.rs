@@ -208,6 +208,9 @@ fn the_seller_that_a_span_names_sets_the_price() {
     assert_bill(&[span("groq")], 0.408);
     assert_bill(&[span("groq.chat")], 0.408);
     assert_bill(&[span("openai")], 0.11);
+    let mut through_openais_client = span("openai");
+    through_openais_client["attributes"]["server.address"] = json!("api.groq.com");
+    assert_bill(&[through_openais_client], 0.408);
 }
 
 #[test]
@@ -221,6 +224,40 @@ fn the_sellers_own_charge_is_the_bill() {
         let own_key = json!({"cost": 0.05, "is_byok": true, "cost_details": {"upstream_inference_cost": 1.0}});
         assert_bill(&[chat(model, own_key)], 1.05);
     }
+}
+
+#[test]
+fn the_tier_that_was_asked_for_counts_only_where_the_response_states_none() {
+    let request = json!({"model": "large", "service_tier": "priority", "messages": [{"role": "user", "content": "Go."}]});
+    for (stated, usd) in [(json!({}), 2.2), (json!({"service_tier": "default"}), 1.1)] {
+        assert_bill(
+            &[json!({"request": request, "response": with(chat("large", json!({})), stated)})],
+            usd,
+        );
+    }
+}
+
+#[test]
+fn a_streamed_fallback_is_priced_at_both_models() {
+    let iterations = [
+        counts(json!({"type": "message", "model": "large"})),
+        counts(json!({"type": "fallback_message", "model": "small"})),
+    ];
+    let block = json!({"type": "fallback", "from": {"model": "large"}, "to": {"model": "small"}});
+    let events = [
+        json!({"type": "message_start", "message": anthropic(json!({"output_tokens": 1}))}),
+        json!({"type": "content_block_start", "content_block": block}),
+        json!({"type": "message_delta", "delta": {}, "usage": counts(json!({"iterations": iterations}))}),
+    ];
+    assert_bill(&events, 1.21);
+}
+
+#[test]
+fn the_names_of_langfuses_buckets_give_the_tier() {
+    let buckets = json!({"input": 0, "input_flex": 10_000, "input_flex_cache_read": 90_000, "output": 2_000, "total": 102_000});
+    let generation = json!({"id": "g", "traceId": "t", "type": "GENERATION", "startTime": "2030-06-03T12:00:00Z",
+                            "model": "large", "output": "Done.", "usageDetails": buckets});
+    assert_bill(&[json!({"id": "t", "observations": [generation]})], 0.19);
 }
 
 fn langchain() -> Value {

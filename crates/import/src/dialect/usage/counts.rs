@@ -25,6 +25,7 @@ pub fn read(json: Json) -> Option<Usage> {
         output: count("output_tokens.total|output_tokens|completion_tokens|output|response_tokens"),
         web_searches: count(
             "server_tool_use.web_search_requests|num_search_queries|web_searches|web_search_requests\
+             |prompt_tokens_details.web_search_requests|server_tool_use_details.web_search_requests\
              |server_side_tool_usage_details.web_search_calls|tool_calls_details.search_web.invocation",
         )
         .filter(|&searches| searches > 0),

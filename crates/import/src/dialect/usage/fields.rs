@@ -43,6 +43,8 @@ fn field(key: &str) -> Field {
         | "ttl30mtokens" | "initialprompttokencount" | "initialinputtokens" | "cachereadinputtokencount"
         | "cachewriteinputtokencount" | "priority" | "flex" | "priorityreasoning" | "flexreasoning"
         | "outputreasoningtokens"
+        | "cached" | "thoughtstokens" | "textprompttokens" | "textcandidatestokens" | "textcachetokens"
+        | "cachedcontenttokens" | "tooluseprompttokens"
         // Priced by the other parts of the reader.
         | "prioritycacheread" | "flexcacheread" | "prioritycachecreation" | "flexcachecreation"
         | "cachedprompttexttokens" | "tooluseprompttokencount" | "totaltoolusetokens" | "audio"
@@ -77,6 +79,14 @@ pub fn note(notes: &mut Vec<String>, parts: &[&str]) {
 /// Notes each count above zero whose name is unknown, and each known count that is no number.
 pub fn note_unread(counts: Json, billing: &mut Billing) {
     visit(counts, "", 0, billing);
+}
+
+/// Notes the same of one count whose path is flattened into its name, as in a span's attributes.
+pub fn note_flattened(name: &str, value: Json, billing: &mut Billing) {
+    let key = name.rsplit('.').next().unwrap_or(name);
+    if field(key) == Field::Unknown && value.count().is_some_and(|count| count > 0) {
+        note(&mut billing.unknown_fields, &[name]);
+    }
 }
 
 fn visit(object: Json, parent: &str, depth: usize, billing: &mut Billing) {

@@ -10,7 +10,8 @@ mod tools;
 use loopmeter_core::{Billing, Step, Usage};
 
 pub use counts::sum;
-pub use terms::{estimate, seller, term};
+pub use fields::note_flattened;
+pub use terms::{estimate, requested, seller, served_at, term};
 
 use crate::json::{Document, Json};
 

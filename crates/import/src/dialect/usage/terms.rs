@@ -19,6 +19,15 @@ const NOT_SELLERS: [&str; 7] = [
     "litellm",
 ];
 
+/// The servers that sell others' models through OpenAI's protocol.
+const SELLERS_BY_HOST: [(&str, &str); 5] = [
+    ("api.groq.com", "groq"),
+    ("api.cerebras.ai", "cerebras"),
+    ("api.fireworks.ai", "fireworks"),
+    ("api.together.xyz", "together"),
+    ("openrouter.ai", "openrouter"),
+];
+
 /// xAI states its charge in ticks.
 const TICKS_PER_DOLLAR: f64 = 1e10;
 
@@ -48,6 +57,30 @@ pub fn seller(name: Json) -> Option<Box<Billing>> {
     .boxed()
 }
 
+/// The terms that a request asked for. They stand in where the response is not kept, or does not state its own.
+pub fn requested(request: Json) -> Option<Box<Billing>> {
+    Billing {
+        tier: term(request.key("service_tier")).filter(|tier| tier != "standard_only"),
+        speed: term(request.key("speed")),
+        region: term(request.key("inference_geo")),
+        ..Billing::default()
+    }
+    .boxed()
+}
+
+/// The seller or the region that the address of an OpenAI-compatible server gives away.
+pub fn served_at(host: Json) -> Option<Box<Billing>> {
+    let host = host.word();
+    let region = host.strip_suffix(".api.openai.com");
+    let seller = SELLERS_BY_HOST.iter().find(|(known, _)| *known == host);
+    Billing {
+        seller: seller.map(|(_, seller)| (*seller).to_owned()),
+        region: region.map(str::to_owned),
+        ..Billing::default()
+    }
+    .boxed()
+}
+
 /// A tool's own estimate in dollars, as details for a step. Tools write 0 where they have no price.
 pub fn estimate(usd: Json) -> Option<Box<Billing>> {
     Billing {
@@ -58,10 +91,14 @@ pub fn estimate(usd: Json) -> Option<Box<Billing>> {
 }
 
 pub fn read(response: Json, counts: Json, billing: &mut Billing) {
-    let tier = counts.get("service_tier|traffic_type").or(response.get(
-        "service_tier.type|service_tier|response_metadata.service_tier|llm_output.service_tier\
-         |provider_metadata.openai.service_tier",
-    ));
+    let (by_langchain, by_ai_sdk) = (
+        response.key("response_metadata"),
+        response.key("provider_metadata"),
+    );
+    let tier = (counts.get("service_tier|traffic_type"))
+        .or(response.get("service_tier.type|service_tier|llm_output.service_tier"))
+        .or(by_langchain.key("service_tier"))
+        .or(by_ai_sdk.get("openai.service_tier"));
     // LangChain names the tier in its counts as well.
     let in_counts = || {
         let details = counts.key("input_token_details");
@@ -78,10 +115,12 @@ pub fn read(response: Json, counts: Json, billing: &mut Billing) {
     ] {
         *own = own.take().or(found);
     }
-    if let Some(named) = seller(response.get("response_metadata.model_provider")) {
+    if let Some(named) = seller(by_langchain.key("model_provider")) {
         billing.seller = named.seller;
     } else if response.key("x_groq").exists() {
         billing.seller = Some("groq".to_owned());
+    } else if response.has("provider") && response.key("id").word().starts_with("gen-") {
+        billing.seller = Some("openrouter".to_owned());
     }
     billing.charged_usd = billing.charged_usd.or(charge(response, counts));
     let estimated = counts.get("cost.total|estimated_cost|cost_usd");
@@ -92,7 +131,9 @@ pub fn read(response: Json, counts: Json, billing: &mut Billing) {
 /// The charge as OpenRouter, Perplexity, xAI or Vercel's gateway states it.
 fn charge(response: Json, counts: Json) -> Option<f64> {
     let dollars = |json: Json| json.number().filter(|&usd| usd >= 0.0);
-    let stated = counts.get("cost.total_cost|cost");
+    let stated = counts
+        .get("cost.total_cost|cost")
+        .or(response.get("response_metadata.cost"));
     if counts.key("is_byok").is_true() {
         // With the user's own key, OpenRouter charges only its fee, and the provider the rest.
         let upstream = dollars(counts.get("cost_details.upstream_inference_cost"))?;

@@ -70,7 +70,11 @@ pub fn billing(record: Json) -> Option<Box<Billing>> {
         dialect::seller(record.key("custom_llm_provider")),
         dialect::estimate(record.key("response_cost")),
     );
-    Billing::merged(own.boxed(), by_litellm)
+    let states_terms = response_of(record)
+        .get("service_tier|usage.service_tier")
+        .exists();
+    let asked = dialect::requested(request_of(record)).filter(|_| !states_terms);
+    Billing::merged(Billing::merged(own.boxed(), by_litellm), asked)
 }
 
 pub fn dialect_of_request(request: Json) -> Option<&'static str> {

@@ -85,6 +85,9 @@ struct ClaudeCode {
     delegator: Option<(usize, Run)>,
     /// Every reply's id. Forks and resumed sessions copy earlier lines.
     replies: Seen,
+    /// The usage that was read last, as written, and the agent that it was read for.
+    counts: String,
+    counted: usize,
     /// Whether the latest reply was such a copy, as the results that follow it then are.
     copying: bool,
     /// Whether this file has had a copy. Its totals then include another file's calls.
@@ -103,7 +106,17 @@ impl ClaudeCode {
         if !continues && message.key("model").word() == "<synthetic>" {
             return;
         }
-        let mut turn = Turn::from(ReportedUsage::of_response(message));
+        // Each line of a reply repeats its usage, which is slow to read beside the rest of the line.
+        let counts = message.key("usage").raw();
+        let is_repeat = continues
+            && !self.copying
+            && (counts, index) == (&self.counts, self.counted)
+            && !counts.contains("fallback");
+        let mut turn = Turn::default();
+        if !is_repeat {
+            turn = ReportedUsage::of_response(message).into();
+            (self.counts, self.counted) = (counts.to_owned(), index);
+        }
         // A reply that is kept through a summary is copied with zero usage, which must not hide the original's.
         let kept = turn.usage.is_some_and(|usage| usage.total() == 0)
             && line.key("timestamp").time() < self.compacted_at;

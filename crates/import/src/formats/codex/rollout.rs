@@ -3,7 +3,7 @@
 use loopmeter_core::{Billing, Speaker, Usage};
 
 use super::result::clean;
-use crate::dialect::{self, Role, Turn};
+use crate::dialect::{self, ReportedUsage, Role, Turn};
 use crate::json::{Json, Time};
 use crate::output::Output;
 use crate::transcript::Transcript;
@@ -34,6 +34,8 @@ pub struct Rollout {
     total: Option<Usage>,
     /// Usage that came before the items that it pays for.
     early: Option<Usage>,
+    /// What else the latest usage says of its price, until a step takes it.
+    billing: Option<Box<Billing>>,
     /// The latest call's usage, until its other line comes, and whether a `token_usage_record` gave it.
     unpaired: Option<(Usage, bool)>,
     opened: Time,
@@ -51,6 +53,7 @@ impl Rollout {
             stage: Stage::Closed,
             total: None,
             early: None,
+            billing: None,
             unpaired: None,
             opened,
             replaying,
@@ -83,6 +86,10 @@ impl Rollout {
             None
         };
         let usage = usage.filter(|&usage| self.is_new_call(usage, is_record));
+        if usage.is_some() {
+            let counts = payload.get("usage|info.last_token_usage");
+            self.billing = ReportedUsage::of_usage(counts).billing;
+        }
         if kind.is("turn_context") {
             self.transcript.defaults.model = payload.get("model").string();
         } else if event.is("thread_settings_applied") {
@@ -97,6 +104,7 @@ impl Rollout {
             self.transcript.defaults.model = model;
         }
         if self.is_replay(payload, time) {
+            self.billing = None;
             return;
         }
         if let Some(usage) = usage {
@@ -148,6 +156,7 @@ impl Rollout {
                     Turn {
                         time,
                         usage: self.early.take(),
+                        billing: self.billing.take(),
                         ..turn
                     },
                     out,
@@ -210,6 +219,7 @@ impl Rollout {
         if self.is_unpaid() {
             self.transcript.extend(Turn {
                 usage: Some(usage),
+                billing: self.billing.take(),
                 ..Turn::default()
             });
             self.stage = Stage::Closed;
@@ -227,6 +237,7 @@ impl Rollout {
                 Turn {
                     time,
                     usage,
+                    billing: self.billing.take(),
                     ..Turn::default()
                 },
                 out,

@@ -33,7 +33,8 @@ pub fn usage(attributes: &Attributes) -> Option<Usage> {
         cache_write_1h: count(
             "gen_ai.usage.cache_creation.ephemeral_1h_input_tokens|anthropic.usage.cache_creation.ephemeral_1h_input_tokens",
         ),
-        ..Usage::default()
+        web_searches: count("gen_ai.usage.server_tool_use.web_search_requests|gen_ai.usage.details.web_search_requests")
+            .filter(|&searches| searches > 0),
     };
     // Some instrumentation passes a provider's figures on as they are, which the sums give away.
     let cached = sum(&[usage.cache_read, usage.cache_write]);
@@ -95,12 +96,37 @@ fn read_billing(attributes: &Attributes, span: &mut Span) {
         ))
     };
     let tier = attributes.get("openai.response.service_tier|gen_ai.openai.response.service_tier|gen_ai.response.service_tier");
-    let own = Billing {
+    let mut own = Billing {
         tier: term(tier.or(metadata.root().get("openai.serviceTier"))),
         items: audio.into_iter().filter_map(counted).collect(),
         ..Billing::default()
     };
+    for (name, count) in
+        (attributes.under("gen_ai.usage.")).chain(attributes.under("llm.token_count."))
+    {
+        // OpenInference has short names for its two main counts.
+        if !["llm.token_count.prompt", "llm.token_count.completion"].contains(&name) {
+            dialect::note_flattened(name, count, &mut own);
+        }
+    }
     span.add_billing(own.boxed());
+    span.add_billing(dialect::served_at(attributes.get("server.address")));
+    if !tier.exists() && !attributes.get("output.value").exists() {
+        let asked = Billing {
+            tier: term(
+                attributes.get("openai.request.service_tier|gen_ai.openai.request.service_tier"),
+            ),
+            ..Billing::default()
+        };
+        span.add_billing(asked.boxed());
+        span.add_billing(
+            attributes
+                .get("llm.invocation_parameters")
+                .unpacked(dialect::requested),
+        );
+    }
+    let buckets = attributes.get("langfuse.observation.usage_details");
+    span.add_billing(buckets.unpacked(dialect::bucketed_billing));
     span.add_billing(dialect::seller(attributes.get(
         "gen_ai.provider.name|llm.provider|ai.model.provider|gen_ai.system",
     )));
