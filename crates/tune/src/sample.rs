@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use loopmeter_core::Billing;
 use loopmeter_cost::forecast::{SampleRun, SampleStep};
 use loopmeter_report::{Bill, Replay, Run, Share};
 
@@ -25,7 +26,17 @@ pub fn sample_run(run: &Run, bill: &Bill, replay: &Replay) -> SampleRun {
         // No catalog holds the empty name, so an unnamed model's tokenizer counts as unknown.
         model: is_recorded.then(|| run.model().unwrap_or_default().to_owned()),
         unpriced_model: Share::first_unpriced(&bill.models),
+        has_special_rates: (run.steps.iter())
+            .any(|step| step.billing.as_deref().is_some_and(changes_rates)),
         stop_step: replay.stop().map(|stop| stop.step),
         steps: steps.collect(),
     }
+}
+
+fn changes_rates(billing: &Billing) -> bool {
+    [&billing.tier, &billing.speed, &billing.region]
+        .iter()
+        .any(|term| term.is_some())
+        || !billing.items.is_empty()
+        || billing.charged_usd.is_some()
 }

@@ -34,6 +34,8 @@ pub struct SampleRun {
     pub model: Option<String>,
     /// A model of its own that the catalog lacks.
     pub unpriced_model: Option<String>,
+    /// Whether a tier, a kind of token or the like made any step cost other than its plain tokens do.
+    pub has_special_rates: bool,
     /// The step, from 1, after which the guard stops it.
     pub stop_step: Option<u32>,
     /// Its steps, in order.
@@ -57,6 +59,7 @@ pub struct Sample {
     pub(super) sources: BTreeMap<Option<String>, f64>,
     pub(super) estimated_runs: u32,
     unpriced_runs: u32,
+    special_runs: u32,
     first_unpriced_model: Option<String>,
     shape: Shape,
 }
@@ -117,6 +120,7 @@ impl Sample {
         }
         .add(&total.tokens);
         self.estimated_runs += u32::from(run.model.is_none());
+        self.special_runs += u32::from(run.has_special_rates);
         self.unpriced_runs += u32::from(run.unpriced_model.is_some());
         self.first_unpriced_model = self.first_unpriced_model.take().or(run.unpriced_model);
         *self.sources.entry(run.model).or_default() += total.tokens.input() + total.tokens.output;
@@ -142,7 +146,14 @@ impl Sample {
         let unpriced = self.first_unpriced_model.as_ref().map(|model| {
             format!("The model of {} has no price ({model}). The same tokens are priced at the models shown instead.", some(self.unpriced_runs))
         });
-        estimated.into_iter().chain(unpriced).collect()
+        let special = (self.special_runs > 0).then(|| {
+            format!("Some steps in {} were billed at other than standard rates, as for a service tier, fast mode or audio. Here every token is priced at standard rates.", some(self.special_runs))
+        });
+        estimated
+            .into_iter()
+            .chain(unpriced)
+            .chain(special)
+            .collect()
     }
 
     /// How many of them looped.

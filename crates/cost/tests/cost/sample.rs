@@ -16,6 +16,7 @@ fn run(pattern: &str, stop_step: Option<u32>) -> SampleRun {
     SampleRun {
         model: Some("flat".into()),
         unpriced_model: None,
+        has_special_rates: false,
         stop_step,
         steps: pattern.chars().map(step).collect(),
     }
@@ -153,12 +154,14 @@ fn estimates_and_unpriced_models_are_named() {
     let rough = SampleRun {
         model: None,
         unpriced_model: Some("house".into()),
+        has_special_rates: true,
         ..run("...", None)
     };
     let sample = Sample::new([run("...", None), rough]);
     let caveats = sample.caveats();
     assert!(caveats[0].contains("1 of 2 runs") && caveats[0].contains("estimated"));
     assert!(caveats[1].contains("1 of 2 runs") && caveats[1].contains("house"));
+    assert!(caveats[2].contains("1 of 2 runs") && caveats[2].contains("standard rates"));
     let inputs = measured(&sample, 1.0, None).inputs();
     let origin = |label| {
         inputs

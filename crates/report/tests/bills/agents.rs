@@ -96,6 +96,15 @@ fn codex_is_priced_at_the_tier_that_its_thread_has_at_each_call() {
 }
 
 #[test]
+fn codex_pays_for_the_providers_web_searches() {
+    let search = codex(
+        "response_item",
+        json!({"type": "web_search_call", "action": {"type": "search", "query": "tides"}}),
+    );
+    assert_bill(&session(&[&[search], &reply(1), &reply(2)]), 2.21);
+}
+
+#[test]
 fn codex_pays_for_a_remote_compaction_that_only_a_record_shows() {
     let compaction = [record("c"), codex("compacted", json!({"message": ""}))];
     assert_bill(&session(&[&reply(1), &compaction, &reply(2)]), 3.3);

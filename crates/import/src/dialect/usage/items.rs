@@ -38,8 +38,15 @@ pub fn read_tokens(counts: Json, billing: &mut Billing) {
         (Item::ImageOutput, output, IMAGE),
         (Item::VideoOutput, output, VIDEO),
     ] {
-        let by_list = listed(details, "modality", names, "token_count|tokens");
-        set(billing, item, by_list.or(details.get(names).count()));
+        if details.is_array() {
+            set(
+                billing,
+                item,
+                listed(details, "modality", names, "token_count|tokens"),
+            );
+        } else if details.is_object() {
+            set(billing, item, details.get(names).count());
+        }
     }
     for (item, key) in [
         (Item::AudioInput, "input_audio_tokens"),
@@ -70,14 +77,18 @@ pub fn read_tokens(counts: Json, billing: &mut Billing) {
     }
 }
 
+/// Whether an item of OpenAI's output is a web search. Opening a page, or looking in one, is free.
+pub fn is_paid_search(item: Json) -> bool {
+    item.key("type").word() == "web_search_call"
+        && !item.get("action.type").is("open_page|find|find_in_page")
+}
+
 /// Counts the tools that the provider ran, which OpenAI and Gemini show only in the reply.
 pub fn read_hosted_tools(response: Json, counts: Json, usage: &mut Usage, billing: &mut Billing) {
     let (mut web, mut files) = (0, 0);
     for call in response.get("output|content").items() {
         match call.key("type").word() {
-            // Opening a page, or looking in one, is free.
-            "web_search_call" if call.get("action.type").is("open_page|find|find_in_page") => {}
-            "web_search_call" => web += 1,
+            "web_search_call" => web += u64::from(is_paid_search(call)),
             "file_search_call" => files += 1,
             // These are billed by the container or the picture, which the response does not count.
             kind @ ("code_interpreter_call" | "image_generation_call") => {

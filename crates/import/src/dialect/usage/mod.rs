@@ -11,6 +11,7 @@ use loopmeter_core::{Billing, Step, Usage};
 
 pub use counts::sum;
 pub use fields::note_flattened;
+pub use items::is_paid_search;
 pub use terms::{estimate, requested, seller, served_at, term};
 
 use crate::json::{Document, Json};

@@ -36,6 +36,8 @@ pub struct Rollout {
     early: Option<Usage>,
     /// What else the latest usage says of its price, until a step takes it.
     billing: Option<Box<Billing>>,
+    /// The provider's web searches since the latest usage, which does not count them.
+    searches: u64,
     /// The latest call's usage, until its other line comes, and whether a `token_usage_record` gave it.
     unpaired: Option<(Usage, bool)>,
     opened: Time,
@@ -54,6 +56,7 @@ impl Rollout {
             total: None,
             early: None,
             billing: None,
+            searches: 0,
             unpaired: None,
             opened,
             replaying,
@@ -107,7 +110,10 @@ impl Rollout {
             self.billing = None;
             return;
         }
-        if let Some(usage) = usage {
+        self.searches += u64::from(dialect::is_paid_search(payload));
+        if let Some(mut usage) = usage {
+            usage.web_searches =
+                Some(std::mem::take(&mut self.searches)).filter(|&count| count > 0);
             self.pay(usage, time, out);
         } else if kind.is("compacted") || event.is("task_complete|turn_aborted") {
             self.flush(time, out);
