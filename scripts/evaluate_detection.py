@@ -1,102 +1,68 @@
 #!/usr/bin/env python3
-"""Measure how the limits on evidence of a loop carry over to an agent that did not set them.
+"""Measure the default policy on runs with outcomes, by source and by sensitivity.
 
-RUNS is as for evaluate_tuning.py. Each source in turn is left out. On the others, the limits are
-chosen that save the most while stopping at most 0.3% of good runs, and they are then tried on the
-source left out. Exits 0 when at most 1% of the left-out good runs are stopped.
+RUNS is as for evaluate_tuning.py. A good run counts as stopped when the guard stops it before its
+last step. The saving is the share of what failed runs spent that came after their stops.
 """
 
 import argparse
-import itertools
 import json
+import statistics
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from evaluate_tuning import Run, call, load
 
-MAX_STOPPED_SEEN = 0.003
-MAX_STOPPED_UNSEEN = 0.01
-CHOICES: dict[str, list[float]] = {
-    "repeats": [2, 3, 4, 5, 6],
-    "stall": [3, 4, 5, 6, 8],
-    "dead_ends": [2.5, 3, 3.5, 4, 5, 6, 8],
-}
-
-Limits = tuple[float, ...]
+SENSITIVITIES = (0.8, 1, 1.25, 1.5, 2)
 
 
-class Tally(NamedTuple):
-    stopped: float
-    good: float
+class Score(NamedTuple):
+    good: int
+    stopped: int
     saved: float
-    failed_spend: float
 
     def __str__(self) -> str:
-        stopped = f"{self.stopped:.0f} of {self.good:.0f} ({self.stopped / self.good:.2%})"
-        return f"good stopped {stopped:20} saved {self.saved / self.failed_spend:5.1%}"
+        return f"{self.stopped:3} of {self.good:4} good runs ({self.stopped / self.good:.2%}), {self.saved:5.1%} saved"
 
 
-def total(tallies: Iterable[Tally]) -> Tally:
-    return Tally(*map(sum, zip(*tallies, strict=True)))
-
-
-def tally(run: Run, stop: int) -> Tally:
-    if run.success:
-        return Tally(stop < len(run.spent), 1, 0, 0)
-    return Tally(0, 0, run.spent[-1] - run.spent[stop - 1], run.spent[-1])
-
-
-def last_steps(cli: str, runs: list[Run], gauge: str, limit: float) -> list[int]:
-    """Where each run ends when this is the only one of the chosen limits in force."""
+def score(cli: str, runs: list[Run], sensitivity: float) -> Score:
     with tempfile.NamedTemporaryFile("w") as policy:
-        print(json.dumps({"limits": dict.fromkeys(CHOICES) | {gauge: limit}}), file=policy, flush=True)
+        print(json.dumps({"sensitivity": sensitivity}), file=policy, flush=True)
         reports = call(cli, runs, "check", f"--policy={policy.name}", "--json")
     stops = [json.loads(line)["stop_step"] for line in reports.split("\n") if line]
-    return [stop or len(run.spent) for run, stop in zip(runs, stops, strict=True)]
+    ends = [(run, stop or len(run.spent)) for run, stop in zip(runs, stops, strict=True)]
+    good = [end < len(run.spent) for run, end in ends if run.success]
+    failed = [(run.spent[end - 1], run.spent[-1]) for run, end in ends if not run.success]
+    saved = sum(whole - part for part, whole in failed) / (sum(whole for _, whole in failed) or 1)
+    return Score(len(good), sum(good), saved)
 
 
-def tallies(cli: str, runs: list[Run]) -> dict[Limits, Tally]:
-    """Readings depend on no limit, so a run ends at the earliest of each limit's own stops."""
-    ends = [
-        {limit: last_steps(cli, runs, gauge, limit) for limit in limits} for gauge, limits in CHOICES.items()
-    ]
-    found = {}
-    for limits in itertools.product(*CHOICES.values()):
-        stops = map(min, *(by_limit[limit] for by_limit, limit in zip(ends, limits, strict=True)))
-        found[limits] = total(map(tally, runs, stops))
-    return found
+def pooled(scores: list[Score]) -> Score:
+    """The saving is the mean over sources, so that no few long runs decide it."""
+    good, stopped, saved = zip(*scores, strict=True)
+    return Score(sum(good), sum(stopped), statistics.mean(saved))
 
 
-def choose(sources: list[dict[Limits, Tally]]) -> Limits:
-    pooled = {limits: total(source[limits] for source in sources) for limits in sources[0]}
-    safe = [limits for limits, t in pooled.items() if t.stopped <= MAX_STOPPED_SEEN * t.good]
-    return max(safe or [max(pooled)], key=lambda limits: (pooled[limits].saved, limits))
-
-
-def main() -> bool:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, metavar="RUNS")
     parser.add_argument("--cli", default="target/release/loopmeter")
     parser.add_argument("--skip", nargs="+", default=[], metavar="SOURCE")
     args = parser.parse_args()
     paths = {path.name.split(".")[0]: path for path in sorted(args.runs.glob("*.jsonl.xz"))}
-    sources = {
-        name: tallies(args.cli, list(load(path))) for name, path in paths.items() if name not in args.skip
-    }
-    if len(sources) < 2:
-        sys.exit(f"{args.runs} must hold at least two sources")
-    results = []
-    for name, source in sources.items():
-        limits = choose([other for other in sources.values() if other is not source])
-        results.append(source[limits])
-        print(f"{name:16} {results[-1]}  {dict(zip(CHOICES, limits, strict=True))}")
-    pooled = total(results)
-    print(f"{'pooled':16} {pooled}")
-    return pooled.stopped <= MAX_STOPPED_UNSEEN * pooled.good
+    scores = []
+    for name, path in paths.items():
+        if name not in args.skip:
+            runs = list(load(path))
+            scores.append({value: score(args.cli, runs, value) for value in SENSITIVITIES})
+            print(f"{name:24} {scores[-1][1]}")
+    if not scores:
+        sys.exit(f"{args.runs} holds no source")
+    for value in SENSITIVITIES:
+        print(f"all, at sensitivity {value:<4} {pooled([source[value] for source in scores])}")
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    main()

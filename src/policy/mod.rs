@@ -1,6 +1,7 @@
 //! Editing the policy, and taking it away.
 
 mod edit;
+mod exceptions;
 mod file;
 mod limits;
 mod live;
@@ -11,6 +12,7 @@ use loopmeter_core::{Policy, Preset};
 use loopmeter_cost::parse::Kind;
 
 pub use self::{
+    exceptions::Exceptions,
     file::{PolicyFile, download_policy},
     live::LivePanel,
 };

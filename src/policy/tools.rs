@@ -1,8 +1,9 @@
-//! What the trace cannot tell about a tool, and the repetition that the user expects.
+//! What the trace cannot tell about a tool.
 
 use leptos::prelude::*;
 use loopmeter_core::policy::ToolSettings;
 
+use super::Exceptions;
 use crate::{
     state::App,
     ui::{Check, Select},
@@ -109,24 +110,5 @@ pub fn Tools() -> impl IntoView {
             <div class="buttons">{flags}</div>
         </div>
         <Exceptions />
-    }
-}
-
-#[component]
-fn Exceptions() -> impl IntoView {
-    let app = App::get();
-    let entries = move || {
-        let entries = app.policy.get().expected.into_iter().enumerate().map(|(index, exception)| {
-            let tools = if exception.tools.is_empty() { "any tool".to_owned() } else { exception.tools.join(", ") };
-            let remove = move |_| app.policy.update(|policy| drop(policy.expected.remove(index)));
-            view! { <li><span>{exception.code.reference().title}": "{tools}</span><button class="quiet" on:click=remove>"Remove"</button></li> }
-        });
-        entries.collect_view()
-    };
-    view! {
-        <div id="exceptions" hidden=move || app.policy.read().expected.is_empty()>
-            <h3>"Expected repetition"</h3>
-            <ul class="entries">{entries}</ul>
-        </div>
     }
 }

@@ -1,7 +1,7 @@
 //! Each finding, with its evidence, cause and remedy.
 
 use leptos::prelude::*;
-use loopmeter_core::{Finding, Level};
+use loopmeter_core::{Finding, Level, LoopEnd};
 use loopmeter_cost::format::{count, dollars};
 use loopmeter_report::describe_finding;
 use loopmeter_worker::questions::Inspect;
@@ -57,8 +57,13 @@ fn card(app: App, finding: Finding, is_worst: bool) -> impl IntoView {
         .wasted_usd
         .filter(|&usd| usd > 0.0)
         .map(|usd| format!(" · {} wasted", dollars(usd)));
+    let ending = if finding.end == LoopEnd::Recovered {
+        " · the agent got out by itself"
+    } else {
+        ""
+    };
     let extent = format!(
-        "Steps {}–{}{}",
+        "Steps {}–{}{}{ending}",
         count(finding.first_step.into()),
         count(finding.last_step.into()),
         wasted.unwrap_or_default()

@@ -9,7 +9,7 @@ use loopmeter_worker::{examples::Example, examples::Group, questions::Inspect};
 use super::{OfferPrice, strip::Strip};
 use crate::{
     cost::ModelSearch,
-    policy::SensitivitySlider,
+    policy::{Exceptions, SensitivitySlider},
     state::App,
     ui::{Select, lazy, notes, stat},
 };
@@ -26,6 +26,7 @@ pub fn VerdictCard() -> impl IntoView {
     let text =
         move |part: fn(&Report) -> String| move || app.with_shown(|shown| part(&shown.report));
     let several_runs = Memo::new(move |_| app.runs() > 1);
+    let has_exceptions = Memo::new(move |_| !app.policy.read().expected.is_empty());
     let assumes_model = Memo::new(move |_| {
         app.with_shown(|shown| shown.report.assumed_model.is_some()) == Some(true)
     });
@@ -58,10 +59,7 @@ pub fn VerdictCard() -> impl IntoView {
                 {text(|report| report.verdict.headline.clone())}
             </h2>
             <p class="story">{move || app.source.read().example.and_then(|example| example.story)}</p>
-            <p class="notice" hidden=move || app.policy.read().expected.is_empty()>
-                "Repetition that you marked as expected is not counted. "
-                <button class="quiet" on:click=move |_| app.policy.update(|policy| policy.expected.clear())>"Count it again"</button>
-            </p>
+            {move || has_exceptions.get().then(|| lazy!(panels, Exceptions))}
             <Strip />
             <div class="dial">
                 <SensitivitySlider />
@@ -138,7 +136,10 @@ fn stats(report: &Report) -> [AnyView; 4] {
             "Saved by stopping",
             lit(report.saved_usd, "saved"),
             money(report.saved_usd),
-            share(report.saved_usd),
+            match report.cut_usd.filter(|&usd| usd > 0.0) {
+                Some(_) => format!("and {} of work cut off", money(report.cut_usd)),
+                None => share(report.saved_usd),
+            },
         ),
         stat(
             "Steps",

@@ -135,8 +135,12 @@ test("presets, thresholds, tool settings and exceptions replay the run", async (
 
   await app.button("This is expected").click();
   await expect(app.verdict).toContainText("No loop");
-  await expect(app.button("Count it again")).toBeVisible();
-  await page.locator("#exceptions").getByRole("button", { name: "Remove" }).click();
+  const exceptions = page.getByLabel("Verdict").locator(".exceptions");
+  await expect(exceptions).toContainText("Only 1 call to send_email");
+  await expect(exceptions.locator("code")).toContainText("@");
+  await exceptions.getByRole("button", { name: "Cover every call" }).click();
+  await expect(exceptions).toContainText("Every call to send_email");
+  await exceptions.getByRole("button", { name: "Undo" }).click();
   await expect.poll(() => app.stopStep()).toBe(stop);
 });
 

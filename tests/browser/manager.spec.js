@@ -112,7 +112,7 @@ test("from many runs to a cap, the good runs that it cuts, and a calibrated poli
   await expect(page.locator("#tune-verdict")).not.toHaveText(before);
 
   await page.getByLabel("Threshold or budget").selectOption("steps");
-  await expect(page.locator("#sweep-verdict")).toContainText("Steps in the policy: 500");
+  await expect(page.locator("#sweep-verdict")).toContainText("Steps in the policy: 2,000");
   await expect(page.locator("#chart-sweep svg")).toContainText("Steps");
   await expect(app.button("Use this value")).toBeHidden();
   const plot = page.locator("#chart-sweep .plot");

@@ -25,6 +25,10 @@ pub enum Code {
     IdleReplies,
     /// New attempts that all end the same way.
     NoProgress,
+    /// Reading what has already been read.
+    Rereading,
+    /// One file replaced again and again, with nothing between.
+    Rewriting,
     /// A budget ran out.
     Budget,
 }
@@ -48,7 +52,7 @@ pub struct Reference {
 
 impl Code {
     /// Every code.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::ToolRetry,
         Self::ReasoningCycle,
         Self::Oscillation,
@@ -58,6 +62,8 @@ impl Code {
         Self::Chanting,
         Self::IdleReplies,
         Self::NoProgress,
+        Self::Rereading,
+        Self::Rewriting,
         Self::Budget,
     ];
 
@@ -181,10 +187,32 @@ impl Code {
                     that they share and check it directly, or stop and report what you \
                     have ruled out.",
             },
+            Self::Rereading => &Reference {
+                code: "rereading",
+                title: "Rereading",
+                cause: "The agent has what it needs but does not act on it, or looks for something \
+                    that is not there, so it reads the same text again in other pieces.",
+                remedy: "Answer a read of unchanged text with a short note that says so, and tell \
+                    the agent what to do when it cannot find something.",
+                legitimate: "Checking a few passages again just before editing or quoting them.",
+                nudge: "You have already read all of this, and it has not changed. Act on what \
+                    you know, or say what you were looking for and did not find.",
+            },
+            Self::Rewriting => &Reference {
+                code: "rewriting",
+                title: "Rewriting",
+                cause: "Nothing tells the agent that a file is good enough, so it replaces each \
+                    version without using or checking it.",
+                remedy: "Say what a finished file looks like, and give the agent a way to check \
+                    it and a way to finish.",
+                legitimate: "A status file that something else reads between the writes.",
+                nudge: "You have replaced this file several times without using it. Keep the \
+                    present version, and check it or go on to the next step.",
+            },
             Self::Budget => &Reference {
                 code: "budget",
                 title: "Budget reached",
-                cause: "The task used all that the policy allows.",
+                cause: "The task used as much as the policy warns at, or all that it allows.",
                 remedy: "Look for a loop before this point. If there is none, raise the limit \
                     or split the task.",
                 legitimate: "A large task can need more.",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Gauge};
+use crate::{Code, Gauge, policy::CallId};
 
 /// How strongly the guard responds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub enum Level {
     Stop,
 }
 
-/// One loop, or one budget that ran out. Steps are numbered from 1 in the run.
+/// One loop, or one budget that ran out or drew a warning. Steps are numbered from 1 in the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     /// The [`Repeat::episode`](crate::Repeat::episode) of the steps that it wasted.
@@ -33,16 +33,45 @@ pub struct Finding {
     pub last_step: u32,
     /// The step at which it first drew a stop.
     pub stop_step: Option<u32>,
+    /// How the loop ended.
+    pub end: LoopEnd,
     /// The agent that looped; `None` for the only or main one.
     pub agent: Option<String>,
     /// The tools involved, in order of first use.
     pub tools: Vec<String>,
-    /// How many steps were repeats.
+    /// The calls that were repeated, up to 64, for an exception to name.
+    pub calls: Vec<CallId>,
+    /// How many steps were wasted. It is 0 for a poll that ended in its answer, and for repetition
+    /// so slight that only stricter limits than the default ones stop it.
     pub wasted_steps: u32,
     /// What those steps cost; `None` when none could be priced.
     pub wasted_usd: Option<f64>,
     /// Why the guard thinks so.
     pub evidence: Evidence,
+}
+
+/// How a loop ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LoopEnd {
+    /// The run made no more progress.
+    #[default]
+    Never,
+    /// The agent got out by itself.
+    Recovered,
+    /// A new request came, or another agent went on with the work.
+    Interrupted,
+}
+
+/// All the waste of a run, whether or not each loop is listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Waste {
+    /// How many loops there were.
+    pub loops: u32,
+    /// How many steps they wasted.
+    pub steps: u32,
+    /// What those cost; `None` when none could be priced.
+    pub usd: Option<f64>,
 }
 
 /// The grounds for a [`Finding`].
@@ -52,6 +81,6 @@ pub struct Evidence {
     pub summary: String,
     /// Two steps that show the repetition when set side by side.
     pub pair: Option<(u32, u32)>,
-    /// What was set aside in comparing, in plain words: "timestamps".
+    /// What was set aside in comparing, in plain words.
     pub ignored: Vec<String>,
 }

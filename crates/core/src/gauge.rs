@@ -29,8 +29,8 @@ pub enum Gauge {
     Repeats,
     /// Recent steps that brought nothing new. Progress makes it fade.
     Stall,
-    /// Setbacks while editing, such as the same failure again. Fixing a check clears them.
-    DeadEnds,
+    /// Times that a check failed in the same way after a new change.
+    FailedFixes,
     /// Repeats of one outward effect.
     RepeatedEffects,
     /// Repeats of one passage within a reply, in short sentences.
@@ -80,7 +80,7 @@ impl Gauge {
         Self::ConsecutiveErrors,
         Self::Repeats,
         Self::Stall,
-        Self::DeadEnds,
+        Self::FailedFixes,
         Self::RepeatedEffects,
         Self::Chanting,
         Self::Similarity,
@@ -95,7 +95,7 @@ impl Gauge {
                 "Steps",
                 "Model calls in one task.",
                 Unit::Count,
-                (2.0, 2000.0),
+                (2.0, 5000.0),
             ),
             Self::CostUsd => (
                 "cost_usd",
@@ -142,16 +142,16 @@ impl Gauge {
             Self::Stall => (
                 "stall",
                 "Steps with nothing new",
-                "Recent steps that brought nothing new. Progress makes them fade.",
+                "A score that a step with nothing new raises by a half, and progress lowers.",
                 Unit::Score,
                 (2.0, 30.0),
             ),
-            Self::DeadEnds => (
-                "dead_ends",
-                "Edits that lead nowhere",
-                "Edits that leave a check saying the same, or refusals and rereads with no edit landing.",
-                Unit::Score,
-                (2.0, 30.0),
+            Self::FailedFixes => (
+                "failed_fixes",
+                "Failed fixes",
+                "Times that a check failed in the same way after a new change.",
+                Unit::Count,
+                (2.0, 60.0),
             ),
             Self::RepeatedEffects => (
                 "repeated_effects",

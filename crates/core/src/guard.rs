@@ -1,8 +1,10 @@
 //! The one engine: live agents and replayed traces both go through it.
 
 use crate::{
-    Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Rules,
-    detect::{Alarm, Budgets, Detector, Findings},
+    Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Reason, Rules, Waste,
+    facts::History,
+    findings::{Alarm, Findings},
+    signals::Signals,
 };
 
 /// What a step used, as recorded or estimated by the caller.
@@ -21,6 +23,8 @@ pub struct Repeat {
     pub of: u32,
     /// The stretch of repetition that it belongs to. It is waste if that becomes a [`Finding`].
     pub episode: u32,
+    /// The way in which it brought nothing new.
+    pub reason: Reason,
 }
 
 /// The guard's answer to one step. It uses nothing after that step.
@@ -34,6 +38,8 @@ pub struct Decision {
     pub level: Option<Level>,
     /// The gauge behind `level`.
     pub gauge: Option<Gauge>,
+    /// The episode of the warning level that this step passed, for [`Guard::finding`].
+    pub warning: Option<u32>,
     /// Evidence of a loop, where 1 or more means stop.
     pub risk: f64,
     /// Every gauge's value.
@@ -49,11 +55,12 @@ pub struct Decision {
 /// Watches one run. It goes on observing after a stop, so a replay sees the whole loop.
 #[derive(Clone)]
 pub struct Guard {
+    policy: Policy,
     rules: Rules,
-    /// Waste is noted by the default limits, so that no setting hides it.
-    noting: Rules,
-    detector: Detector,
-    budgets: Budgets,
+    /// Waste is judged by the default limits, so that no setting hides it.
+    default_rules: Rules,
+    history: History,
+    signals: Signals,
     findings: Findings,
     /// The episode behind the latest decision's level.
     current: Option<u32>,
@@ -63,10 +70,11 @@ impl Guard {
     /// A guard for one run, under the policy's sections for its task type and model.
     pub fn new(policy: &Policy, task_type: Option<&str>, model: Option<&str>) -> Self {
         Self {
+            policy: policy.clone(),
             rules: policy.rules(task_type, model),
-            noting: Preset::Default.rules(),
-            detector: Detector::new(policy),
-            budgets: Budgets::default(),
+            default_rules: Preset::Default.rules(),
+            history: History::default(),
+            signals: Signals::default(),
             findings: Findings::default(),
             current: None,
         }
@@ -79,68 +87,84 @@ impl Guard {
 
     /// Takes the next step, once its results are in.
     pub fn observe(&mut self, step: &Fingerprint, spend: Spend) -> Decision {
-        let (mut view, thread) = self.detector.observe(step);
-        self.budgets.count(step, spend, &mut view);
-        let readings = view.readings;
-        let alarm = alarm(&self.rules, &self.noting, &readings, view.stale.is_some());
-        let episode = self.findings.follow(step, spend, &view, thread, alarm);
-        let mut response = alarm.zip(episode);
+        let facts = self.history.add(step, &self.policy);
+        let (readings, distinct_states) =
+            self.signals.observe(&facts, spend, self.policy.windows());
+        let at = |rules: &Rules, risk, level| {
+            let (gauge, highest) = rules.riskiest(&readings)?;
+            (highest >= risk).then_some(Alarm { level, gauge })
+        };
+        let (stop, note) = (
+            at(&self.rules, 1.0, Level::Stop),
+            at(&self.default_rules, Rules::NOTE_RISK, Level::Note),
+        );
+        let episode = self
+            .findings
+            .follow(step, &facts, spend.usd, note.is_some());
+        // Short of a stop, only a step that brought nothing new draws a response.
+        let mut response = match episode {
+            Some(episode) => {
+                let alarm = stop
+                    .or(at(&self.rules, Rules::NUDGE_RISK, Level::Nudge))
+                    .or(note);
+                alarm
+                    .inspect(|&alarm| self.findings.respond(episode, alarm, facts.step))
+                    .zip(Some(episode))
+            }
+            None => stop.map(|stop| (stop, self.findings.reach_limit(stop, None, step, &facts))),
+        };
         for (gauge, limit) in self.rules.spent_budgets(&readings) {
-            let episode = self.findings.exhaust(gauge, limit, &view, spend);
+            let alarm = Alarm {
+                level: Level::Stop,
+                gauge,
+            };
+            let episode = self.findings.reach_limit(alarm, Some(limit), step, &facts);
             if response.is_none_or(|(alarm, _)| alarm.level < Level::Stop) {
-                response = Some((
-                    Alarm {
-                        level: Level::Stop,
-                        gauge,
-                    },
-                    episode,
-                ));
+                response = Some((alarm, episode));
             }
         }
+        let mut warning = None;
+        for (gauge, level) in self.rules.passed_warnings(&readings) {
+            warning = self.findings.warn(gauge, level, &facts).or(warning);
+        }
         self.current = response.map(|(_, episode)| episode);
+        let repetition = facts.novelty.repetition().zip(episode);
         Decision {
-            step: view.step,
-            task: view.task,
+            step: facts.step,
+            task: facts.task,
             level: response.map(|(alarm, _)| alarm.level),
             gauge: response.map(|(alarm, _)| alarm.gauge),
+            warning,
             risk: self.rules.risk(&readings),
             readings,
-            repeat: view.stale.zip(episode).map(|(stale, episode)| Repeat {
-                of: stale.of,
+            repeat: repetition.map(|(repetition, episode)| Repeat {
+                of: repetition.of,
                 episode,
+                reason: repetition.reason,
             }),
-            progress: view.progress,
-            distinct_states: view.distinct_states,
+            progress: facts.novelty.is_progress(),
+            distinct_states,
         }
     }
 
     /// The finding behind the latest decision's level.
     pub fn current_finding(&self) -> Option<Finding> {
-        self.findings.get(self.current?)
+        self.finding(self.current?)
     }
 
-    /// The findings so far, in order of first step.
+    /// An episode's finding, as it stands.
+    pub fn finding(&self, episode: u32) -> Option<Finding> {
+        self.findings.finding(episode)
+    }
+
+    /// The findings so far, in order of first step. Past two thousand of them, the slightest are
+    /// left out to keep memory flat.
     pub fn findings(&self) -> Vec<Finding> {
         self.findings.all()
     }
 
-    /// How many findings were left out of [`Guard::findings`] to keep memory flat. That begins only
-    /// past two thousand of them, and takes the slightest first.
-    pub fn omitted_findings(&self) -> u32 {
-        self.findings.omitted
+    /// The waste so far, that of findings which were left out included.
+    pub fn waste(&self) -> Waste {
+        self.findings.waste()
     }
-}
-
-/// The response to evidence of a loop. Short of a stop, only a wasted step draws one.
-fn alarm(rules: &Rules, noting: &Rules, readings: &Readings, is_wasted: bool) -> Option<Alarm> {
-    let at = |rules: &Rules, risk, level| {
-        let (gauge, highest) = rules.riskiest(readings)?;
-        (highest >= risk).then_some(Alarm { level, gauge })
-    };
-    let stop = at(rules, 1.0, Level::Stop);
-    if !is_wasted {
-        return stop;
-    }
-    stop.or_else(|| at(rules, Rules::NUDGE_RISK, Level::Nudge))
-        .or_else(|| at(noting, Rules::NOTE_RISK, Level::Note))
 }

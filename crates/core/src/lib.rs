@@ -5,13 +5,17 @@
 
 mod billing;
 mod code;
-mod detect;
+mod facts;
 mod finding;
+mod findings;
 mod fingerprint;
 mod gauge;
 mod guard;
 pub mod model_name;
+mod outward;
 pub mod policy;
+mod recent;
+mod signals;
 mod step;
 mod text;
 mod time;
@@ -19,11 +23,12 @@ mod usage;
 
 pub use billing::{Billing, InnerCall, Item};
 pub use code::{Code, Reference};
-
-pub use finding::{Evidence, Finding, Level};
-pub use fingerprint::{CallPrint, Effect, Fingerprint};
+pub use facts::Reason;
+pub use finding::{Evidence, Finding, Level, LoopEnd, Waste};
+pub use fingerprint::{CallPrint, Effect, Fingerprint, is_destructive, is_shell};
 pub use gauge::{Gauge, GaugeInfo, Readings, Unit};
 pub use guard::{Decision, Guard, Repeat, Spend};
+pub use outward::{Changes, OutwardEffect};
 pub use policy::{Policy, PolicyError, Preset, Rules};
 pub use step::{Message, Speaker, Step, ToolCall};
 pub use time::Timestamp;

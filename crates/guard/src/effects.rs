@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use loopmeter_core::{Changes, OutwardEffect};
 use uuid::Uuid;
 
 use crate::{guard::lock, recent::Recent};
@@ -24,10 +25,10 @@ struct Entry {
     request: Uuid,
     guard: Uuid,
     changes: u64,
-    /// Whether a person has let it run once more.
-    is_approved: bool,
-    /// Whether the attempt under way used up an approval.
-    was_approved: bool,
+    /// The exact calls with this effect that a person has let run once more.
+    approved: Vec<u64>,
+    /// The approval that the attempt under way used up.
+    used_approval: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,16 +39,6 @@ enum Status {
     /// It failed or was never reported, so it may or may not have happened.
     Unsure,
     Done,
-}
-
-/// An outward call that is about to run.
-pub(crate) struct Attempt {
-    pub identity: u64,
-    pub is_irreversible: bool,
-    /// The policy expects it to repeat.
-    pub may_repeat: bool,
-    /// It may ship whatever has changed since it last ran, as `git push` does.
-    pub follows_changes: bool,
 }
 
 pub(crate) enum Refusal {
@@ -62,8 +53,7 @@ pub(crate) struct Effects {
     run: Uuid,
     guard: Uuid,
     request: Uuid,
-    /// How many calls have changed files or records.
-    pub changes: u64,
+    pub changes: Changes,
 }
 
 impl Effects {
@@ -79,7 +69,7 @@ impl Effects {
             run,
             guard,
             request: run,
-            changes: 0,
+            changes: Changes::default(),
         }
     }
 
@@ -89,35 +79,26 @@ impl Effects {
     }
 
     /// Marks the effect as under way, and returns its idempotency key.
-    pub fn claim(&self, attempt: &Attempt) -> Result<Uuid, Refusal> {
-        let request = self.request;
+    pub fn claim(&self, effect: &OutwardEffect, exact_id: u64) -> Result<Uuid, Refusal> {
         let mut ledger = lock(&self.ledger);
-        let entry = ledger.touch(attempt.identity);
-        let has_news =
-            attempt.follows_changes && entry.guard == self.guard && entry.changes < self.changes;
-        let is_wanted_again =
-            attempt.may_repeat || entry.is_approved || entry.request != request || has_news;
+        let entry = ledger.touch(effect.id);
+        let approval = entry.approved.iter().position(|&id| id == exact_id);
+        let has_changed = entry.guard == self.guard && entry.changes < self.changes.count();
+        let is_duplicate = entry.request == self.request && effect.is_duplicate(has_changed);
         match entry.status {
-            Status::Running if !attempt.may_repeat && !entry.is_approved => {
+            Status::Running if approval.is_none() && !effect.may_repeat => {
                 return Err(Refusal::Running);
             }
-            Status::Done if !is_wanted_again => return Err(Refusal::Done),
-            _ if attempt.is_irreversible && !entry.is_approved => return Err(Refusal::Unapproved),
+            Status::Done if approval.is_none() && is_duplicate => return Err(Refusal::Done),
+            _ if approval.is_none() && effect.is_irreversible => return Err(Refusal::Unapproved),
             Status::Unsure => {}
-            Status::Untried => entry.key = self.first_key(attempt.identity),
+            Status::Untried => entry.key = self.first_key(effect.id),
             Status::Running | Status::Done => entry.key = Uuid::new_v5(&entry.key, b"again"),
         }
-        let (key, guard, changes) = (entry.key, self.guard, self.changes);
-        *entry = Entry {
-            status: Status::Running,
-            key,
-            request,
-            guard,
-            changes,
-            is_approved: false,
-            was_approved: entry.is_approved,
-        };
-        Ok(key)
+        entry.used_approval = approval.map(|index| entry.approved.swap_remove(index));
+        (entry.status, entry.request) = (Status::Running, self.request);
+        (entry.guard, entry.changes) = (self.guard, self.changes.count());
+        Ok(entry.key)
     }
 
     pub fn settle(&self, identity: u64, has_succeeded: bool) {
@@ -132,7 +113,7 @@ impl Effects {
         } else {
             Status::Unsure
         };
-        entry.changes = self.changes;
+        entry.changes = self.changes.count();
     }
 
     /// Takes back a claim whose call will start again, with the same key and the same approval.
@@ -140,11 +121,15 @@ impl Effects {
         let mut ledger = lock(&self.ledger);
         let entry = ledger.touch(identity);
         entry.status = Status::Unsure;
-        entry.is_approved |= entry.was_approved;
+        entry.approved.extend(entry.used_approval.take());
     }
 
-    pub fn approve(&self, identity: u64) {
-        lock(&self.ledger).touch(identity).is_approved = true;
+    pub fn approve(&self, identity: u64, exact_id: u64) {
+        let mut ledger = lock(&self.ledger);
+        let approved = &mut ledger.touch(identity).approved;
+        if !approved.contains(&exact_id) {
+            approved.push(exact_id);
+        }
     }
 
     fn first_key(&self, identity: u64) -> Uuid {

@@ -156,6 +156,7 @@ export interface Report {
   cost_usd: number | null;
   wasted_usd: number | null;
   saved_usd: number | null;
+  cut_usd: number | null;
   stop_step: number | null;
   findings: Finding[];
   caveats: string[];

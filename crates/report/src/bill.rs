@@ -150,10 +150,11 @@ impl Bill {
         self.cost.map(|cost| cost.total())
     }
 
-    /// The dollars spent after a step.
-    pub fn after(&self, step: u32) -> Option<f64> {
-        let later = self.steps.iter().skip(step as usize).flatten();
-        self.cost.map(|_| later.fold(0.0, |sum, usd| sum + usd))
+    /// The dollars spent after step `after`, up to and including step `until`.
+    pub fn between(&self, after: u32, until: u32) -> Option<f64> {
+        let steps = self.steps.iter().take(until as usize).skip(after as usize);
+        self.cost
+            .map(|_| steps.flatten().fold(0.0, |sum, usd| sum + usd))
     }
 }
 

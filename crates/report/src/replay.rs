@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loopmeter_core::{Decision, Finding, Guard, Level, Policy, Rules, Spend};
+use loopmeter_core::{Decision, Finding, Guard, Level, LoopEnd, Policy, Rules, Spend, Waste};
 
 use crate::{Bill, Run};
 
@@ -13,6 +13,8 @@ pub struct Replay {
     pub decisions: Vec<Decision>,
     /// The findings, in order of first step.
     pub findings: Vec<Finding>,
+    /// The waste of all loops, even where there are too many to list.
+    pub waste: Waste,
     /// The limits that applied to this run.
     pub rules: Rules,
     finding_of_episode: BTreeMap<u32, usize>,
@@ -38,12 +40,13 @@ impl Replay {
         let loops = findings
             .iter()
             .enumerate()
-            .filter(|(_, finding)| finding.code.is_loop());
+            .filter(|(_, finding)| finding.wasted_steps > 0);
         let finding_of_episode = loops
             .map(|(index, finding)| (finding.episode, index))
             .collect();
         Self {
             decisions,
+            waste: guard.waste(),
             rules: *guard.rules(),
             findings,
             finding_of_episode,
@@ -55,6 +58,29 @@ impl Replay {
         self.decisions
             .iter()
             .find(|decision| decision.level == Some(Level::Stop))
+    }
+
+    /// For each step, the last step that a stop there is known to save: the end of the loop that
+    /// it is in, the end of the run if that loop never ends, or the step itself outside any loop.
+    pub fn loop_ends(&self) -> Vec<u32> {
+        let steps = self.decisions.len() as u32;
+        let mut loops = self
+            .findings
+            .iter()
+            .filter(|finding| finding.wasted_steps > 0)
+            .peekable();
+        let mut end = 0;
+        let end_at = |step| {
+            while let Some(finding) = loops.next_if(|finding| finding.first_step <= step) {
+                end = end.max(if finding.end == LoopEnd::Never {
+                    steps
+                } else {
+                    finding.last_step
+                });
+            }
+            end.max(step)
+        };
+        (1..=steps).map(end_at).collect()
     }
 
     /// The index of the finding that counts this step as waste.

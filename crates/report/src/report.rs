@@ -44,8 +44,10 @@ pub struct Report {
     pub custom_priced: Vec<String>,
     /// The cost of the loops' repeats.
     pub wasted_usd: Option<f64>,
-    /// The cost after `stop_step`.
+    /// The cost from `stop_step` to the end of the loop, or of the run if the agent never leaves it.
     pub saved_usd: Option<f64>,
+    /// The rest of the cost after `stop_step`: work that the stop would have cut off.
+    pub cut_usd: Option<f64>,
     /// The step after whose results the guard first stops the agent.
     pub stop_step: Option<u32>,
     /// The gauge that reached its limit there.
@@ -74,17 +76,15 @@ impl Report {
                 })
         };
         let stop = replay.stop();
-        let wasted = replay
-            .findings
-            .iter()
-            .filter_map(|finding| finding.wasted_usd);
-
+        let steps = run.steps.len() as u32;
+        let stop_step = stop.map_or(steps, |stop| stop.step);
+        let loop_end = stop.map_or(steps, |stop| replay.loop_ends()[stop.step as usize - 1]);
         let mut report = Self {
             id: run.info.id.clone(),
             format: run.info.format.clone(),
             task_type: run.info.task_type.clone(),
             success: run.info.success,
-            steps: run.steps.len() as u32,
+            steps,
             tool_calls: run.steps.iter().map(|step| step.tool_calls).sum(),
             tasks: replay
                 .decisions
@@ -101,8 +101,9 @@ impl Report {
             agents: bill.agents.clone(),
             assumed_model: bill.assumed_model.clone(),
             custom_priced: bill.custom_priced.clone(),
-            wasted_usd: bill.cost.map(|_| wasted.fold(0.0, |sum, usd| sum + usd)),
-            saved_usd: bill.after(stop.map_or(u32::MAX, |stop| stop.step)),
+            wasted_usd: bill.cost.map(|_| replay.waste.usd.unwrap_or(0.0)),
+            saved_usd: bill.between(stop_step, loop_end),
+            cut_usd: bill.between(loop_end, steps),
             stop_step: stop.map(|stop| stop.step),
             stop_gauge: stop.and_then(|stop| stop.gauge),
             verdict: Verdict::default(),
@@ -110,7 +111,7 @@ impl Report {
             problems: run.problems.clone(),
             caveats: Vec::new(),
         };
-        report.verdict = Verdict::of(&report, &run.info);
+        report.verdict = Verdict::of(&report, &run.info, replay.waste, loop_end);
         report.caveats = caveats(&report, run, bill);
         report
     }
@@ -146,11 +147,11 @@ impl Report {
         parts.into_iter().filter(|(_, usd)| *usd > 0.0)
     }
 
-    /// The finding to lead with: the dearest loop that is stopped, or else the dearest loop.
+    /// The finding to lead with: the loop that is stopped first, or else the dearest loop.
     pub fn main_loop(&self) -> Option<&Finding> {
         let rank = |finding: &Finding| {
             (
-                finding.stop_step.is_some(),
+                finding.stop_step.map(std::cmp::Reverse),
                 finding.wasted_usd,
                 finding.wasted_steps,
             )

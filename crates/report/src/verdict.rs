@@ -1,6 +1,6 @@
 //! A run's outcome in two plain sentences.
 
-use loopmeter_core::Finding;
+use loopmeter_core::{Finding, LoopEnd, Waste};
 use loopmeter_cost::format::{count, counted, dollars};
 use loopmeter_import::RunInfo;
 use serde::{Deserialize, Serialize};
@@ -44,12 +44,13 @@ pub struct Verdict {
     pub status: Status,
     /// Who repeated what, from which step, and how much of the bill that was.
     pub headline: String,
-    /// Where the guard stops, and what that saves.
+    /// Where the guard would stop, and what that would save and cut off.
     pub guard: String,
 }
 
 impl Verdict {
-    pub(crate) fn of(report: &Report, info: &RunInfo) -> Self {
+    /// `loop_end` is the last step that the stop is known to save.
+    pub(crate) fn of(report: &Report, info: &RunInfo, waste: Waste, loop_end: u32) -> Self {
         let status = match (report.stop_gauge, report.main_loop()) {
             (Some(gauge), _) if gauge.info().is_budget => Status::OverBudget,
             (Some(_), _) => Status::Stopped,
@@ -59,8 +60,8 @@ impl Verdict {
         };
         Self {
             status,
-            headline: headline(report, info),
-            guard: guard(report, status),
+            headline: headline(report, info, waste),
+            guard: guard(report, status, loop_end),
         }
     }
 }
@@ -74,7 +75,7 @@ pub fn describe_finding(finding: &Finding) -> String {
     )
 }
 
-fn headline(report: &Report, info: &RunInfo) -> String {
+fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
     let about = if report.is_estimated() { "about " } else { "" };
     let Some(finding) = report.main_loop() else {
         let steps = steps(report.steps);
@@ -96,20 +97,42 @@ fn headline(report: &Report, info: &RunInfo) -> String {
             format!("No loop in {steps}{cost}.")
         };
     };
-    let waste = match finding.wasted_usd.zip(report.cost_usd) {
+    let amount = match waste.usd.zip(report.cost_usd) {
         Some((wasted, bill)) => format!("{about}{} of a {} bill", dollars(wasted), dollars(bill)),
-        None => steps(finding.wasted_steps),
+        None => steps(waste.steps),
     };
     let (what, start) = (describe_finding(finding), count(finding.first_step.into()));
-    format!("{what}, starting at step {start} and wasting {waste}.")
+    let is_waste = finding.wasted_steps > 0;
+    let others = (waste.loops - u32::from(is_waste)) as usize;
+    let ending = match (is_waste, others) {
+        (true, 0) => format!(" and wasting {amount}"),
+        (true, _) => format!(
+            ". That and {} wasted {amount}",
+            counted(others, "other loop")
+        ),
+        (false, 0) => ". That does not count as waste".to_owned(),
+        (false, _) => format!(
+            ". That does not count as waste, but {} wasted {amount}",
+            counted(others, "other loop")
+        ),
+    };
+    format!("{what}, starting at step {start}{ending}.")
 }
 
-fn guard(report: &Report, status: Status) -> String {
+fn guard(report: &Report, status: Status, loop_end: u32) -> String {
+    let has_recovered = report
+        .main_loop()
+        .is_some_and(|finding| finding.end == LoopEnd::Recovered);
     let Some((step, gauge)) = report.stop_step.zip(report.stop_gauge) else {
         return match status {
-            Status::Wasteful => "At these settings the guard reports it and lets the run go on.",
+            Status::Wasteful if has_recovered => {
+                "The agent got out by itself, and at these settings the guard would let it."
+            }
+            Status::Wasteful => {
+                "At these settings the guard would report it and let the run go on."
+            }
             Status::Unchecked => "Export it again with inputs and outputs included.",
-            _ => "The guard lets it run to the end.",
+            _ => "The guard would let it run to the end.",
         }
         .to_owned();
     };
@@ -117,12 +140,28 @@ fn guard(report: &Report, status: Status) -> String {
         Status::OverBudget => format!("The limit on {}", gauge.info().label.to_lowercase()),
         _ => "The guard".to_owned(),
     };
-    let saving = match report.saved_usd {
+    let amount = |usd: Option<f64>, number| usd.map_or_else(|| steps(number), dollars);
+    let saving = match loop_end - step {
         _ if step == report.steps => ", its last".to_owned(),
-        Some(usd) => format!(" and saves {}", dollars(usd)),
-        None => format!(" and saves {}", steps(report.steps - step)),
+        0 => String::new(),
+        saved => format!(" and save {}", amount(report.saved_usd, saved)),
     };
-    format!("{stopper} stops it at step {}{saving}.", count(step.into()))
+    let cut = amount(report.cut_usd, report.steps - loop_end);
+    let loss = match status {
+        _ if loop_end == report.steps => String::new(),
+        Status::Stopped if has_recovered => format!(
+            " The agent got out by itself after step {}, so the stop would cut off {cut} of later work.",
+            count(loop_end.into())
+        ),
+        _ if saving.is_empty() => {
+            format!(" That is not known to save anything, and would cut off {cut} of later work.")
+        }
+        _ => format!(" It would also cut off {cut} of later work."),
+    };
+    format!(
+        "{stopper} would stop it at step {}{saving}.{loss}",
+        count(step.into())
+    )
 }
 
 pub(crate) fn steps(number: u32) -> String {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Deref};
 
-use loopmeter_core::{CallPrint, Decision, Effect, Policy, Step, ToolCall};
+use loopmeter_core::{CallPrint, Decision, Effect, Policy, Step, ToolCall, is_shell};
 use loopmeter_report::{Bill, Replay, Run};
 
 use crate::{
@@ -153,9 +153,7 @@ impl<'a> Call<'a> {
     /// The command, when the tool is a shell.
     pub fn command(&self) -> Option<&'a str> {
         let arguments = &self.text.arguments;
-        let is_shell =
-            Words::of(&self.name).has("bash|shell|sh|terminal|exec|command|cmd|powershell");
-        is_shell.then(|| {
+        is_shell(&self.name).then(|| {
             field(arguments, &|name| matches!(name, "command" | "cmd")).unwrap_or(arguments)
         })
     }

@@ -122,7 +122,7 @@ impl Summary {
             let stop = trial.stop(policy);
             let (cost, saved) = (
                 trial.cost_usd.unwrap_or(0.0),
-                stop.map_or(0.0, |stop| stop.saved_usd),
+                stop.map_or(0.0, |stop| stop.later_usd()),
             );
             sum.runs += 1;
             sum.unpriced += u32::from(trial.cost_usd.is_none());

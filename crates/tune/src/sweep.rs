@@ -161,7 +161,7 @@ pub struct Point {
     pub good_stopped_share: f64,
     /// Failed runs stopped.
     pub failed_stopped: u32,
-    /// What those spent after their stops.
+    /// What those spent after their stops. Where failure is only presumed, just the loop counts.
     pub saved_usd: f64,
     /// Its share of all that failed runs spent.
     pub saved_share: f64,
@@ -209,7 +209,10 @@ impl Sweep {
                     point.good_stopped += 1;
                 } else {
                     point.failed_stopped += 1;
-                    point.saved_usd += stop.saved_usd;
+                    point.saved_usd += match trial.success {
+                        Some(_) => stop.later_usd(),
+                        None => stop.saved_usd,
+                    };
                 }
             }
         }

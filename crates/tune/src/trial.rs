@@ -44,8 +44,17 @@ pub struct Stop {
     pub step: u32,
     /// The gauge that reached its limit.
     pub gauge: Gauge,
-    /// What the later steps cost.
+    /// What the later steps of the loop cost, as in a report.
     pub saved_usd: f64,
+    /// What the rest of the later steps cost.
+    pub cut_usd: f64,
+}
+
+impl Stop {
+    /// What all the later steps cost, which only in a run that failed is all saved.
+    pub fn later_usd(&self) -> f64 {
+        self.saved_usd + self.cut_usd
+    }
 }
 
 /// A run's readings and costs. It holds for any limits and sensitivity; redo it when prices or a
@@ -70,6 +79,7 @@ pub struct Trial {
     readings: Vec<Readings>,
     /// The dollars spent after each step.
     later_usd: Vec<f64>,
+    loop_ends: Vec<u32>,
 }
 
 /// A run's line in a list.
@@ -101,10 +111,6 @@ impl Trial {
             .iter()
             .map(|decision| decision.readings)
             .collect();
-        let loops = replay
-            .findings
-            .iter()
-            .filter(|finding| finding.code.is_loop());
         let mut later_usd = vec![0.0; bill.steps.len()];
         for step in (1..later_usd.len()).rev() {
             later_usd[step - 1] = later_usd[step] + bill.steps[step].unwrap_or(0.0);
@@ -125,15 +131,13 @@ impl Trial {
                 .first()
                 .and_then(|step| step.fingerprint.request()),
             cost_usd: bill.total(),
-            wasted_usd: loops
-                .clone()
-                .filter_map(|finding| finding.wasted_usd)
-                .fold(0.0, |sum, usd| sum + usd),
-            looped: loops.count() > 0,
+            wasted_usd: replay.waste.usd.unwrap_or(0.0),
+            looped: replay.waste.loops > 0,
             is_estimated: run.steps.iter().any(|step| step.estimated.is_some()),
             is_stuck: readings.iter().any(|readings| usual.risk(readings) >= 1.0),
             readings,
             later_usd,
+            loop_ends: replay.loop_ends(),
         }
     }
 
@@ -196,11 +200,14 @@ impl Trial {
             .zip(&self.later_usd)
             .enumerate()
             .skip(skipped);
-        steps.find_map(|(index, (readings, &saved_usd))| {
+        steps.find_map(|(index, (readings, &later_usd))| {
+            let gauge = rules.breach(readings)?;
+            let cut_usd = self.later_usd[self.loop_ends[index] as usize - 1];
             Some(Stop {
                 step: index as u32 + 1,
-                gauge: rules.breach(readings)?,
-                saved_usd,
+                gauge,
+                saved_usd: later_usd - cut_usd,
+                cut_usd,
             })
         })
     }
@@ -219,6 +226,7 @@ impl Listing {
             "stop_step",
             "stop_reason",
             "saved_usd",
+            "cut_usd",
         ];
         let row = |run: &Self| {
             let if_priced = |usd: Option<f64>| run.cost_usd.and(usd).into();
@@ -232,6 +240,7 @@ impl Listing {
                 run.stop.map(|stop| stop.step).into(),
                 run.stop.map(|stop| stop.gauge.info().key).into(),
                 if_priced(run.stop.map(|stop| stop.saved_usd)),
+                if_priced(run.stop.map(|stop| stop.cut_usd)),
             ]
         };
         csv::write(&header, runs.iter().map(row))

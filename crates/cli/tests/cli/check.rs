@@ -152,3 +152,75 @@ fn a_mistyped_model_gets_suggestions() {
         outcome.stderr
     );
 }
+
+/// A run in the steps format in which each step costs a dollar. A letter is a call that always has
+/// the same result, and a dot is a step of new work.
+fn dollar_steps(pattern: &str) -> String {
+    let step = |(index, letter): (usize, char)| {
+        let call = match letter {
+            '.' => {
+                json!({"name": "read_file", "arguments": format!("part {index}"), "result": "text ".repeat(index + 1) + &"abcdefghijklmnopqrstuvwxyz"[index..]})
+            }
+            _ => {
+                json!({"name": format!("try_{letter}"), "arguments": "{}", "result": format!("Error: {letter} is locked")})
+            }
+        };
+        format!(
+            "{}\n",
+            json!({"model": "gpt-4o", "usage": {"input": 0, "output": 100_000}, "calls": [call]})
+        )
+    };
+    pattern.chars().enumerate().map(step).collect()
+}
+
+fn report_of(pattern: &str, options: &[&str]) -> Value {
+    let arguments = [&["check", "--json"], options].concat();
+    loopmeter(&arguments, &dollar_steps(pattern))
+        .json_lines()
+        .remove(0)
+}
+
+#[test]
+fn only_the_rest_of_the_loop_is_saved() {
+    let money = |report: &Value| {
+        ["wasted_usd", "saved_usd", "cut_usd"].map(|key| report[key].as_f64().unwrap().round())
+    };
+    assert_eq!(money(&report_of(".aaaaaaaa", &[])), [7.0, 3.0, 0.0]);
+    let recovered = report_of(".aaaaaaaa....", &[]);
+    assert_eq!(money(&recovered), [7.0, 3.0, 4.0]);
+    assert_eq!(
+        recovered["verdict"]["guard"],
+        "The guard would stop it at step 6 and save $3.00. The agent got out by itself after step 9, so the stop would cut off $4.00 of later work."
+    );
+    let over_budget = report_of("........", &["--preset", "support"]);
+    assert_eq!(money(&over_budget), [0.0, 0.0, 6.0]);
+}
+
+#[test]
+fn with_several_loops_the_headline_has_the_first_stop_and_all_the_waste() {
+    let report = report_of("aaaaa....bbbbbbbbb", &[]);
+    assert_eq!(
+        (
+            &report["stop_step"],
+            report["wasted_usd"].as_f64().map(f64::round)
+        ),
+        (&json!(5), Some(12.0))
+    );
+    assert_eq!(
+        report["verdict"]["headline"],
+        "The agent called try_a 5 times and got the same error, starting at step 1. That and 1 other loop wasted $12.00 of a $18.00 bill."
+    );
+}
+
+#[test]
+fn steps_as_json_give_each_decision_and_its_reason() {
+    let lines = loopmeter(&["check", "--steps", "--json"], &dollar_steps(".aaaaa")).json_lines();
+    assert_eq!((lines.len(), &lines[0]["progress"]), (6, &json!(true)));
+    let fields =
+        ["step", "level", "reason", "repeats_step", "wasted", "tools"].map(|key| &lines[5][key]);
+    assert_eq!(
+        json!(fields),
+        json!([6, "stop", "same_call", 5, true, ["try_a"]])
+    );
+    assert_eq!(lines[5]["readings"]["repeats"], 4.0);
+}

@@ -1,316 +1,186 @@
-//! A call's arguments, reduced to what they mean.
+//! A call's arguments, parsed into named values and exact hashes.
 
 use std::borrow::Cow;
 
-use super::{
-    digest::Echoes,
-    json::{Token, Tokens},
-};
-use crate::text::{
-    Noise, NoiseSet, WordSet, find_word, hash, hash_name, head, mix, name_parts, pack,
-};
+use super::json::{Token, Tokens};
+use crate::text::{WordSet, hash, hash_name, hash_word, head, mix, name_parts};
 
-/// Deeper values are hashed as a flat sequence.
+/// Deeper values are taken as one piece of text.
 const MAX_DEPTH: u32 = 32;
-/// A cut-off string ends anywhere, so only its start is compared.
+/// A cut-off string ends anywhere, so only its start is compared when looking for loops.
 const CUT_OFF_BYTES: usize = 24;
-/// So many words of an argument are read one by one. The rest of a file's text is hashed whole.
-const MAX_WORDS: u16 = 256;
 
-/// What an argument is for, going by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    /// Words to search for.
-    Query,
-    /// A page, an offset, a line or a limit.
-    Position,
-    /// How long to wait for an answer.
-    Wait,
-    /// How long to wait at most. Only an answer that is still pending has taken that long.
-    Timeout,
-    Other,
+/// A string or a number anywhere in the arguments.
+pub(super) struct Value<'a> {
+    /// The index of the top-level argument that holds it.
+    pub argument: usize,
+    /// The name of the nearest member that holds it.
+    pub name: Cow<'a, str>,
+    pub text: Cow<'a, str>,
+    pub is_top_level: bool,
 }
 
-/// The words of one argument, in no order.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Wording {
-    /// One bit for each word without a digit.
-    pub bits: u64,
-    /// How many such words there are, and a hash of them.
-    pub count: u16,
-    pub letters: u16,
-    /// A hash of the words with a digit, pages and attempts aside.
-    pub figures: u16,
+/// Hashes of a value in which only key order and the spacing between tokens do not count.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Exact {
+    pub whole: u64,
+    pub without_request_ids: u64,
 }
 
-impl Wording {
-    /// About how many words the two have in common, and how many between them.
-    pub fn overlap(self, other: Self) -> (u32, u32) {
-        (
-            (self.bits & other.bits).count_ones(),
-            (self.bits | other.bits).count_ones(),
-        )
-    }
-}
-
-impl Purpose {
-    pub fn is_among(self, arguments: &[Argument]) -> bool {
-        arguments.iter().any(|argument| argument.purpose == self)
-    }
-}
-
-/// One top-level argument.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Argument {
-    /// The [`hash_name`] of its name.
-    pub name: u64,
-    pub value: u64,
-    pub wording: Wording,
-    pub purpose: Purpose,
-}
-
-/// The arguments of one call, while it is being read.
+/// The arguments of one call, while it is being read. Text that is no object is one unnamed argument.
+#[derive(Default)]
 pub(super) struct Arguments<'a> {
-    pub list: Vec<Argument>,
-    /// The names and texts of the top-level arguments that are not lists or objects.
-    pub texts: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    pub echoes: Echoes,
-    pub noise: NoiseSet,
-    wording: Wording,
-    /// The value of an id that was taken for bookkeeping.
-    id: Option<u64>,
+    /// The [`hash_name`] and the hashes of each top-level argument.
+    pub members: Vec<(u64, Exact)>,
+    pub values: Vec<Value<'a>>,
 }
 
 impl<'a> Arguments<'a> {
     pub fn read(text: &'a str) -> Self {
-        let mut this = Self {
-            list: Vec::new(),
-            texts: Vec::new(),
-            echoes: Echoes::NONE,
-            noise: NoiseSet::default(),
-            wording: Wording::default(),
-            id: None,
-        };
-        let Some(members) = text.trim_ascii_start().strip_prefix('{') else {
-            this.add("".into(), Token::Scalar(text.into()), &mut Tokens(""));
-            return this;
-        };
-        let mut tokens = Tokens(members);
-        while let (Some(Token::Scalar(name)), Some(value)) = (tokens.next(), tokens.next()) {
-            this.add(name, value, &mut tokens);
+        let mut this = Self::default();
+        let mut rest = text.trim_ascii();
+        if let Some(members) = rest.strip_prefix('{') {
+            let mut tokens = Tokens(members);
+            while let Some((name, token)) = tokens.member() {
+                this.add(name, token, &mut tokens);
+            }
+            rest = tokens.0.trim_ascii();
         }
-        if this.list.is_empty() && !tokens.0.trim_ascii().is_empty() {
-            this.add("".into(), Token::Scalar(text.into()), &mut Tokens(""));
+        if !rest.is_empty() {
+            this.add("".into(), Token::Bare(rest), &mut Tokens(""));
         }
-        this.drop_commentary();
-        this.keep_lone_id();
         this
     }
 
-    /// The text of the first argument with one of these names.
+    /// The text of the first top-level argument with one of these names.
     pub fn text(&self, names: &[&str]) -> Option<&str> {
         let is_wanted = |name: &str| names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
-        self.texts
-            .iter()
-            .find(|(name, _)| is_wanted(name))
-            .map(|(_, text)| &**text)
+        let mut values = self.values.iter();
+        let value = values.find(|value| value.is_top_level && is_wanted(&value.name))?;
+        Some(&value.text)
+    }
+
+    /// Whether an argument other than a request id says what the call acts on.
+    pub fn names_target(&self) -> bool {
+        static TARGETS: WordSet<128> = WordSet::new(
+            "id ids to recipient recipients email phone channel url path file name title subject \
+             account customer user order invoice ticket issue sku reference",
+        );
+        self.values.iter().any(|value| {
+            !is_request_id(&value.name) && name_parts(&value.name).any(|part| TARGETS.has(part))
+        })
     }
 
     fn add(&mut self, name: Cow<'a, str>, token: Token<'a>, tokens: &mut Tokens<'a>) {
-        self.wording = Wording::default();
-        if let Some(value) = self.member(&name, &token, tokens, 0) {
-            self.list.push(Argument {
-                name: hash_name(&name),
-                value,
-                wording: self.wording,
-                purpose: purpose(&name),
-            });
-            if let Token::Scalar(text) = token {
-                self.texts.push((name, text));
-            }
-        }
+        let name_hash = hash_name(&name);
+        let exact = self.member(name, token, tokens, 0);
+        self.members.push((name_hash, exact));
     }
 
-    /// The hash of a member's value; `None` when the member changes nothing.
     fn member(
         &mut self,
-        name: &str,
-        token: &Token,
-        tokens: &mut Tokens,
+        name: Cow<'a, str>,
+        token: Token<'a>,
+        tokens: &mut Tokens<'a>,
         depth: u32,
-    ) -> Option<u64> {
-        let value = self.value(token, tokens, depth);
-        if let Some(noise) = bookkeeping(name).filter(|&noise| !is_offset(noise, token)) {
-            self.noise.add(noise);
-            if depth == 0 && noise == Noise::Id {
-                self.id = Some(value);
-            }
-            return None;
+    ) -> Exact {
+        let (key, is_id) = (hash(name.as_bytes()), is_request_id(&name));
+        let value = self.value(name, token, tokens, depth);
+        Exact {
+            whole: mix(key, value.whole),
+            without_request_ids: if is_id {
+                0
+            } else {
+                mix(key, value.without_request_ids)
+            },
         }
-        let is_null =
-            matches!(token, Token::Scalar(text) if matches!(&**text, "null" | "None" | ""));
-        (!is_null).then_some(value)
     }
 
-    fn value(&mut self, token: &Token, tokens: &mut Tokens, depth: u32) -> u64 {
-        let mut sum = 0_u64;
-        match token {
-            Token::Scalar(text) => return self.scalar(text),
-            Token::CutOff(text) => return self.scalar(head(text, CUT_OFF_BYTES)),
+    fn value(
+        &mut self,
+        name: Cow<'a, str>,
+        token: Token<'a>,
+        tokens: &mut Tokens<'a>,
+        depth: u32,
+    ) -> Exact {
+        let (exact, text) = match token {
             Token::Object if depth < MAX_DEPTH => {
-                while let Some(Token::Scalar(name)) = tokens.next() {
-                    let Some(token) = tokens.next() else { break };
-                    if let Some(value) = self.member(&name, &token, tokens, depth + 1) {
-                        sum = sum.wrapping_add(mix(hash(name.as_bytes()), value));
-                    }
+                let mut sum = Exact::of(1);
+                while let Some((name, token)) = tokens.member() {
+                    sum = sum.join(
+                        self.member(name, token, tokens, depth + 1),
+                        u64::wrapping_add,
+                    );
                 }
+                return sum;
             }
             Token::Array if depth < MAX_DEPTH => {
+                let mut list = Exact::of(2);
                 while let Some(token) = tokens.next().filter(|token| *token != Token::Close) {
-                    sum = mix(sum, self.value(&token, tokens, depth + 1));
+                    list = list.join(self.value(name.clone(), token, tokens, depth + 1), mix);
                 }
+                return list;
             }
-            Token::Object | Token::Array => return self.scalar(std::mem::take(&mut tokens.0)),
-            Token::Close => {}
-        }
-        sum
-    }
-
-    fn scalar(&mut self, text: &str) -> u64 {
-        static PAGES: WordSet<16> =
-            WordSet::new("page offset skip start timeout attempt try retry");
-        let (mut wording, mut previous) = (self.wording, 0);
-        let end = find_word(text.as_bytes(), |word| {
-            self.echoes.add(word.hash);
-            if !word.has_digit {
-                wording.bits |= 1 << (word.hash >> 58);
-                wording.count = wording.count.saturating_add(1);
-                wording.letters = wording.letters.wrapping_add(word.hash as u16);
-            } else if !PAGES.has(previous) {
-                wording.figures = wording.figures.wrapping_add(word.hash as u16);
+            Token::Close => return Exact::default(),
+            Token::Text(text) => (hash(text.as_bytes()), text),
+            Token::CutOff(text) => (hash(text.as_bytes()), head(text, CUT_OFF_BYTES).into()),
+            Token::Bare(text) => (
+                !hash(whole_number(text).as_bytes()),
+                whole_number(text).into(),
+            ),
+            Token::Object | Token::Array => {
+                let rest = std::mem::take(&mut tokens.0);
+                (hash(rest.as_bytes()), rest.into())
             }
-            previous = word.key;
-            wording.count >= MAX_WORDS
+        };
+        self.values.push(Value {
+            argument: self.members.len(),
+            name,
+            text,
+            is_top_level: depth == 0,
         });
-        if let Some(end) = end {
-            wording.letters = wording
-                .letters
-                .wrapping_add(hash(&text.as_bytes()[end..]) as u16);
-        }
-        self.wording = wording;
-        // Indentation has meaning in code, so spacing is ignored only within a single line.
-        if text.trim_ascii().contains('\n') {
-            return hash(text.trim_ascii_end().as_bytes());
-        }
-        canonical(text.trim_ascii())
-            .split_ascii_whitespace()
-            .fold(0, |sum, piece| mix(sum, hash(piece.as_bytes())))
+        Exact::of(exact)
     }
+}
 
-    /// An id with nothing beside it names what the call acts on, as in `approve(request_id)`.
-    fn keep_lone_id(&mut self) {
-        if let Some(value) = self.id.filter(|_| self.list.is_empty()) {
-            self.noise = NoiseSet::default();
-            self.list.push(Argument {
-                name: 0,
-                value,
-                wording: self.wording,
-                purpose: Purpose::Other,
-            });
+impl Exact {
+    fn of(hash: u64) -> Self {
+        Self {
+            whole: hash,
+            without_request_ids: hash,
         }
     }
 
-    /// Drops what the model says about a call, which is no part of the call.
-    fn drop_commentary(&mut self) {
-        let is_command = self.text(&["command", "cmd"]).is_some();
-        let remarks = [
-            "explanation",
-            "justification",
-            "thought",
-            "reasoning",
-            "description",
-        ];
-        for remark in &remarks[..remarks.len() - usize::from(!is_command)] {
-            if self.list.len() > 1 && self.text(&[remark]).is_some() {
-                self.list
-                    .retain(|argument| argument.name != hash_name(remark));
-                self.noise.add(Noise::Commentary);
-            }
+    fn join(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
+        Self {
+            whole: join(self.whole, other.whole),
+            without_request_ids: join(self.without_request_ids, other.without_request_ids),
         }
     }
 }
 
-/// Spells `100.0` as `100`, and Python's booleans as JSON's.
-fn canonical(text: &str) -> &str {
+/// Spells `100.0` as `100`, which is the same number.
+fn whole_number(text: &str) -> &str {
     match text.split_once('.') {
         Some((whole, zeros))
             if zeros.bytes().all(|byte| byte == b'0') && whole.parse::<i64>().is_ok() =>
         {
             whole
         }
-        _ if text == "True" => "true",
-        _ if text == "False" => "false",
         _ => text,
     }
 }
 
-/// Whether an argument labels the request and does not shape it. Only the name can tell: the id of
-/// a record to delete looks just like a request id, and a meeting's time like a timestamp.
-fn bookkeeping(name: &str) -> Option<Noise> {
-    static TRACED: WordSet<32> =
-        WordSet::new("request req trace span correlation call idempotency dedupe");
-    static STAMPED: WordSet<32> =
-        WordSet::new("sent requested issued generated request client current");
-    static COUNTERS: WordSet<16> = WordSet::new("attempt retry hop hops ttl");
-    static COUNTS: WordSet<16> = WordSet::new("count number no");
-    let mut parts = name_parts(name.as_bytes()).rev();
-    let (last, first) = (parts.next()?, parts.next());
-    let ends = |words: &[&str]| words.iter().any(|word| pack(word.as_bytes()) == last);
-    match first {
-        _ if ends(&["nonce", "cachebuster"]) => Some(Noise::Id),
-        None if ends(&["timestamp", "ts"]) => Some(Noise::Clock),
-        None if COUNTERS.has(last) => Some(Noise::Counter),
-        Some(first) if COUNTERS.has(first) && COUNTS.has(last) => Some(Noise::Counter),
-        Some(first) if TRACED.has(first) && ends(&["id", "key", "uuid", "token"]) => {
-            Some(Noise::Id)
-        }
-        Some(first) if STAMPED.has(first) && ends(&["at", "time", "timestamp", "ts"]) => {
-            Some(Noise::Clock)
-        }
-        _ => None,
-    }
-}
-
-/// Whether a timestamp is a place in a recording, such as `00:01:30`, `4:05` or `12.5`.
-fn is_offset(noise: Noise, value: &Token) -> bool {
-    let is_short = |text: &str| {
-        text.starts_with("00:")
-            || text.len() <= 5 && text.contains(':')
-            || text.parse().is_ok_and(|seconds: f32| seconds < 86_400.0)
-    };
-    noise == Noise::Clock && matches!(value, Token::Scalar(text) if is_short(text))
-}
-
-fn purpose(name: &str) -> Purpose {
-    static QUERIES: WordSet<32> =
-        WordSet::new("query q search keywords keyword words question terms term phrase");
-    static POSITIONS: WordSet<32> =
-        WordSet::new("page offset cursor skip line lines range after start end limit");
-    let mut parts = name_parts(name.as_bytes());
-    if parts.clone().any(|part| QUERIES.has(part)) {
-        Purpose::Query
-    } else if parts.clone().any(|part| part == pack(b"wait")) {
-        Purpose::Wait
-    } else if parts
-        .clone()
-        .any(|part| part == pack(b"timeout") || part == pack(b"yield"))
-    {
-        Purpose::Timeout
-    } else if parts.clone().any(|part| POSITIONS.has(part))
-        && !parts.any(|part| part == pack(b"date") || part == pack(b"time"))
-    {
-        Purpose::Position
-    } else {
-        Purpose::Other
+/// Whether a name is that of a request, trace or idempotency id. Only the name can tell: the id of
+/// a record to delete looks just the same.
+pub(super) fn is_request_id(name: &str) -> bool {
+    static OWNERS: WordSet<32> =
+        WordSet::new("request req trace span correlation idempotency dedupe dedup");
+    static IDS: WordSet<16> = WordSet::new("id key uuid token");
+    let mut parts = name_parts(name).rev();
+    match (parts.next(), parts.next()) {
+        (Some(last), _) if last == hash_word(b"nonce") => true,
+        (Some(last), Some(owner)) => IDS.has(last) && OWNERS.has(owner),
+        _ => false,
     }
 }

@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use super::{
-    arguments::{Argument, Arguments, Purpose},
-    digest::Digest,
+    arguments::Arguments,
+    digest::{Content, Echoes},
     effect::{self, Effect, Role},
-    status::{self, Remark, Status},
+    outcome::{self, Outcome},
+    request::{Reading, Request},
+    shell,
 };
 use crate::{
     ToolCall,
     policy::ToolSettings,
-    text::{NoiseSet, hash, hash_name, head, mix},
+    text::{hash, hash_name, head, mix},
 };
 
 /// Longer tool and agent names are cut, which keeps fingerprints and findings small.
 pub(super) const MAX_NAME_BYTES: usize = 128;
+/// A longer call holds many words by chance, so a result that has one of them is not quoting it.
+pub(crate) const MAX_ECHOED_WORDS: u32 = 24;
 
 /// The digest of one tool call. Methods that take settings want the policy's entry for this tool:
 /// `policy.tools.get(call.tool())`.
@@ -23,19 +27,28 @@ pub(super) const MAX_NAME_BYTES: usize = 128;
 pub struct CallPrint {
     pub(crate) tool: Arc<str>,
     pub(crate) tool_hash: u64,
-    pub(crate) arguments: Arc<[Argument]>,
-    /// A hash of the arguments as they were written.
-    pub(crate) spelling: u32,
-    /// What was set aside in the arguments.
-    pub(crate) noise: NoiseSet,
+    arguments: Box<[Argument]>,
+    exact: u64,
+    pub(crate) request: Request,
     effect: Effect,
     pub(crate) role: Role,
     handoff: Option<Box<str>>,
-    pub(crate) status: Status,
-    /// A hash of the file that it names.
-    pub(crate) file: Option<u32>,
-    pub(crate) remark: Remark,
-    pub(crate) result: Digest,
+    /// A hash of the file that it replaces whole.
+    pub(crate) overwrites: Option<u32>,
+    /// How long it waited, in whatever unit it uses.
+    pub(crate) delay: u32,
+    pub(crate) outcome: Outcome,
+    pub(crate) result: Content,
+}
+
+/// One top-level argument, which a policy may ask to ignore.
+#[derive(Clone, Copy, Debug)]
+struct Argument {
+    /// The [`hash_name`] of its name.
+    name: u64,
+    /// What it adds to [`CallPrint::identity`] and to [`CallPrint::effect_id`].
+    loose: u64,
+    strict: u64,
 }
 
 impl CallPrint {
@@ -49,91 +62,90 @@ impl CallPrint {
         )
     }
 
-    /// Reads a call that has not run yet. Its identity and effect are those it will have afterwards.
+    /// Reads a call that has not run yet. Its ids and effect are those it will have afterwards.
     pub fn planned(tool: &str, arguments: &str) -> Self {
         Self::read(tool, arguments, None, None)
     }
 
     fn read(tool: &str, written: &str, result: Option<&str>, failed: Option<bool>) -> Self {
         let arguments = Arguments::read(written);
+        let reading = Reading::of(&arguments);
         let handoff = effect::handoff(tool, &arguments);
         let (effect, role) = match handoff {
-            Some((_, true)) => (Effect::Unknown, Role::Act),
+            Some((_, true)) => (Effect::Unknown, Role::Other),
             _ => effect::classify(tool, &arguments),
         };
         // A terminal shows the command before its output.
-        let command = arguments
-            .text(&["command"])
-            .filter(|command| command.contains(' '));
-        let result = result.map(|text| {
-            command
-                .and_then(|command| text.strip_prefix(command))
-                .unwrap_or(text)
-        });
-        let read = if Purpose::Query.is_among(&arguments.list) {
-            Digest::of_hits
-        } else {
-            Digest::skim
-        };
-        let mut digest = read(result.unwrap_or(""), &arguments.echoes);
-        let runs = effect == Effect::Unknown || role == Role::Trial;
-        let status = match result {
-            Some(text) => status::read(
-                text,
-                failed,
-                if runs { Effect::Unknown } else { effect },
-                &digest,
-                &arguments,
-            ),
-            None if failed == Some(true) => Status::Failed,
-            None => Status::Missing,
-        };
-        // Only failures and changes are compared loosely.
-        if !digest.is_receipt() && (status.is_failure() || effect >= Effect::Change) {
-            digest = Digest::of(result.unwrap_or(""), &arguments.echoes);
-        }
-        // The step that a running job has reached is progress, unlike the step that the agent is on.
-        if status == Status::Pending {
-            digest.exact = mix(digest.exact, digest.counters);
-            digest.gist = mix(digest.gist, digest.counters);
-        }
-        let file = arguments
-            .text(&["path", "file_path", "filepath", "file", "filename"])
-            .map(|path| hash(path.as_bytes()) as u32);
-        let remark = match status::remark(result.unwrap_or(""), status, &digest) {
-            // Files and pages are guessed at and made again in ordinary work, unlike records.
-            Remark::Absent | Remark::Dispatched
-                if file.is_some() || arguments.text(&["command", "cmd", "url"]).is_some() =>
-            {
-                Remark::None
+        let command = arguments.text(&["command", "cmd"]);
+        let echo = command
+            .filter(|command| command.contains(' '))
+            .unwrap_or("");
+        let result = result.map(|text| text.strip_prefix(echo).unwrap_or(text));
+        let content = Content::of(result.unwrap_or(""), &reading.echoes);
+        let outcome = match result {
+            Some(text) => {
+                let effect = if role == Role::Trial {
+                    Effect::Unknown
+                } else {
+                    effect
+                };
+                let echoes = if reading.request.words <= MAX_ECHOED_WORDS {
+                    &reading.echoes
+                } else {
+                    &Echoes::NONE
+                };
+                outcome::read(text, failed, effect, &content.digest, echoes)
             }
-            remark => remark,
+            None if failed == Some(true) => Outcome::Failed,
+            None => Outcome::Missing,
         };
+        let overwrites = (role == Role::Overwrite).then(|| {
+            let file = arguments.text(&[
+                "path",
+                "file_path",
+                "filepath",
+                "file",
+                "filename",
+                "target_file",
+            ]);
+            file.or_else(|| shell::overwritten_file(command?))
+        });
+        let delay = match (role, outcome) {
+            (Role::Wait, _) => reading.delays.fixed.max(reading.delays.given),
+            _ if effect >= Effect::Change => 0,
+            (_, Outcome::Pending) => reading.delays.fixed.max(reading.delays.at_most),
+            _ => reading.delays.fixed,
+        };
+        let (tool_hash, names_target) = (hash(tool.as_bytes()), arguments.names_target());
+        let members = arguments.members.iter();
         Self {
             tool: head(tool, MAX_NAME_BYTES).into(),
-            tool_hash: hash(tool.as_bytes()),
-            spelling: hash(written.as_bytes()) as u32,
-            noise: arguments.noise,
+            tool_hash,
+            exact: members
+                .clone()
+                .fold(tool_hash, |sum, (_, exact)| sum.wrapping_add(exact.whole)),
+            arguments: (members.zip(reading.arguments))
+                .map(|(&(name, exact), loose)| Argument {
+                    name,
+                    loose,
+                    strict: if names_target {
+                        exact.without_request_ids
+                    } else {
+                        exact.whole
+                    },
+                })
+                .collect(),
+            request: reading.request,
             effect,
             role,
             handoff: handoff.map(|(target, _)| target.into()),
-            status,
-            file,
-            remark,
-            result: digest,
-            arguments: arguments.list.into(),
+            overwrites: overwrites
+                .flatten()
+                .map(|file| hash(file.as_bytes()) as u32),
+            delay,
+            outcome,
+            result: content,
         }
-    }
-
-    /// How many words its arguments have, numbers aside.
-    pub(crate) fn argument_words(&self) -> u32 {
-        self.arguments.iter().fold(0, |sum, argument| {
-            sum.saturating_add(argument.wording.count.into())
-        })
-    }
-
-    pub(crate) fn takes(&self, purpose: Purpose) -> bool {
-        purpose.is_among(&self.arguments)
     }
 
     /// The tool's name.
@@ -143,12 +155,12 @@ impl CallPrint {
 
     /// Whether it failed, by the format's own flag or else by what its result says.
     pub fn failed(&self) -> bool {
-        self.status.is_failure()
+        self.outcome.is_failure()
     }
 
     /// Whether it succeeded and came back with nothing.
     pub fn is_empty(&self) -> bool {
-        self.status == Status::Empty
+        self.outcome == Outcome::Empty
     }
 
     /// Whether it only lets time pass.
@@ -165,26 +177,48 @@ impl CallPrint {
         }
     }
 
-    /// A hash that is equal for calls that are equal in meaning.
-    pub fn identity(&self, settings: Option<&ToolSettings>) -> u64 {
-        let ignored = settings.map_or(&[][..], |tool| &tool.ignored_arguments);
-        let kept = self
-            .arguments
-            .iter()
-            .filter(|argument| !ignored.iter().any(|name| hash_name(name) == argument.name));
-        kept.fold(self.tool_hash, |sum, argument| {
-            sum.wrapping_add(mix(argument.name, argument.value))
-        })
+    /// A hash of the call as it was made, in which only key order and the spacing between tokens
+    /// do not count. An approval is for this.
+    pub fn exact_id(&self) -> u64 {
+        self.exact
     }
 
-    /// A hash that is equal for results that differ only in clocks, durations, generated ids and
-    /// step counters; `None` when there is no result.
-    pub fn result_hash(&self) -> Option<u64> {
-        (self.status != Status::Missing).then_some(self.result.exact)
+    /// A hash that is equal for two attempts at one thing, which is what loops are made of. It
+    /// leaves out request ids, the model's commentary and differences of spelling.
+    pub fn identity(&self, settings: Option<&ToolSettings>) -> u64 {
+        self.sum(settings, |argument| argument.loose)
+    }
+
+    /// As [`CallPrint::exact_id`], less the arguments that the settings ignore and, where another
+    /// argument names the target, less request and idempotency ids.
+    pub(crate) fn effect_id(&self, settings: Option<&ToolSettings>) -> u64 {
+        self.sum(settings, |argument| argument.strict)
+    }
+
+    fn sum(&self, settings: Option<&ToolSettings>, part: fn(&Argument) -> u64) -> u64 {
+        let ignored = settings.map_or(&[][..], |tool| &tool.ignored_arguments);
+        let is_kept =
+            |argument: &&Argument| !ignored.iter().any(|name| hash_name(name) == argument.name);
+        let parts = self.arguments.iter().filter(is_kept).map(part);
+        mix(self.tool_hash, parts.fold(0, u64::wrapping_add))
+    }
+
+    /// Whether the call points at something else, which a change may have renewed, and does not
+    /// spell out what it sends.
+    pub(crate) fn points_elsewhere(&self) -> bool {
+        const FEW_ARGUMENTS: usize = 2;
+        const FEW_WORDS: u32 = 9;
+        effect::ships_changes(&self.tool)
+            || self.arguments.len() <= FEW_ARGUMENTS && self.request.words <= FEW_WORDS
     }
 
     /// The agent that it hands work or a message to, as the call spells it.
     pub fn handoff(&self) -> Option<&str> {
         self.handoff.as_deref()
+    }
+
+    /// Whether the call is a way of saying something, and not of doing something.
+    pub(crate) fn is_talk(&self) -> bool {
+        self.role == Role::Plan || self.handoff.is_some()
     }
 }

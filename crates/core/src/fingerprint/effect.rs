@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{arguments::Arguments, shell};
-use crate::text::{WordSet, name_parts, pack};
+use super::{arguments::Arguments, request::is_waiting, shell};
+use crate::text::{WordSet, hash_word, name_parts};
 
 /// What a call does, from the most harmless to the most lasting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,13 +26,15 @@ pub(crate) enum Role {
     Wait,
     /// It only writes down a thought or a plan.
     Plan,
+    /// It gives a task to a new sub-agent.
+    Delegation,
     /// It does nothing, as `true` or `echo done`.
     Idle,
-    /// It ships or shelves whatever has changed, so it is rightly run again after each change.
-    Release,
+    /// It replaces all that a file held.
+    Overwrite,
     /// It changes something and then runs something, so its result is that of a check.
     Trial,
-    Act,
+    Other,
 }
 
 static READS: WordSet<128> = WordSet::new(
@@ -41,9 +43,11 @@ static READS: WordSet<128> = WordSet::new(
      can is has",
 );
 static CHANGES: WordSet<128> = WordSet::new(
-    "write edit update set delete remove create add insert replace patch apply save move rename \
-     copy append modify put make mkdir undo install fill type select commit cancel mark upsert",
+    "write edit multiedit update set remove create add insert replace patch apply save move rename \
+     copy append modify put make mkdir undo install fill type input select commit cancel mark upsert",
 );
+static DESTROYS: WordSet<32> =
+    WordSet::new("delete drop destroy purge wipe erase truncate terminate");
 static OUTWARD: WordSet = WordSet::new(
     "send post pay charge refund book purchase buy notify tweet invite wire transfer reply forward \
      broadcast",
@@ -55,26 +59,45 @@ static RECORDS: WordSet = WordSet::new(
     "ticket issue order comment payment invoice charge refund booking reservation event meeting \
      appointment transaction transfer payout incident pull pr shipment message",
 );
-/// What is sent to a program, and not to the world.
+/// What is sent to a running program, and not to the world.
 static INPUTS: WordSet<32> = WordSet::new("keys key input command request signal query stdin");
 static PLANS: WordSet<32> =
     WordSet::new("todo todos todowrite plan think thinking sequentialthinking reflect scratchpad");
-static WAITS: WordSet<16> = WordSet::new("sleep wait pause delay");
-static SHELLS: WordSet<32> =
-    WordSet::new("bash shell sh terminal exec execute run command cmd powershell");
+
+/// A tool's name without the MCP server's.
+fn own_name(tool: &str) -> &str {
+    tool.rsplit("__").next().unwrap_or(tool)
+}
+
+/// Whether a tool's name says that it runs shell commands.
+pub fn is_shell(tool: &str) -> bool {
+    static SHELLS: WordSet<32> =
+        WordSet::new("bash shell sh terminal exec execute run command cmd powershell");
+    name_parts(own_name(tool)).any(|part| SHELLS.has(part))
+}
+
+/// Whether a tool's name says that it deletes or destroys something.
+pub fn is_destructive(tool: &str) -> bool {
+    name_parts(tool).any(|part| DESTROYS.has(part)) && by_name(own_name(tool)).0 != Effect::ReadOnly
+}
+
+/// Whether a tool sends out whatever has changed, as `deploy` and `git push` do.
+pub(super) fn ships_changes(tool: &str) -> bool {
+    is_shell(tool) || name_parts(tool).any(|part| RELEASES.has(part))
+}
 
 pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
-    let tool = tool.rsplit("__").next().unwrap_or(tool);
-    let is_shell = name_parts(tool.as_bytes()).any(|part| SHELLS.has(part));
-    if is_shell && let Some(command) = arguments.text(&["command", "cmd", ""]) {
+    if is_shell(tool)
+        && let Some(command) = arguments.text(&["command", "cmd", ""])
+    {
         return shell::classify(command);
     }
     if let Some(url) = arguments.text(&["url", "path", "endpoint"])
         && let Some(effect) = arguments
             .text(&["method"])
-            .and_then(|method| by_method(method, url))
+            .and_then(|method| shell::by_method(method, url))
     {
-        return (effect, Role::Act);
+        return (effect, Role::Other);
     }
     // One tool may offer many actions, as an editor does with `view` and `insert`.
     let action = arguments.text(&["command", "action", "operation", "tool_name"]);
@@ -83,25 +106,15 @@ pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
         .map(by_name);
     by_action
         .filter(|&(effect, _)| effect != Effect::Unknown)
-        .unwrap_or_else(|| by_name(tool))
-}
-
-/// What an HTTP request does. Many services take a question by POST too.
-pub(super) fn by_method(method: &str, url: &str) -> Option<Effect> {
-    static QUESTIONS: WordSet<32> = WordSet::new("search query graphql status rpc localhost 127");
-    match &*method.to_ascii_uppercase() {
-        "GET" | "HEAD" => Some(Effect::ReadOnly),
-        "PUT" | "PATCH" | "DELETE" => Some(Effect::Change),
-        "POST" if !name_parts(url.as_bytes()).any(|part| QUESTIONS.has(part)) => {
-            Some(Effect::Outward)
-        }
-        _ => None,
-    }
+        .unwrap_or_else(|| by_name(own_name(tool)))
 }
 
 fn by_name(name: &str) -> (Effect, Role) {
-    let parts = name_parts(name.as_bytes());
+    static OVERWRITES: WordSet<16> = WordSet::new("write create save overwrite");
+    static DELEGATES: WordSet<16> = WordSet::new("task agent subagent spawn");
+    let parts = name_parts(name);
     let mentions = |test: &dyn Fn(u64) -> bool| parts.clone().any(test);
+    let is_input = mentions(&|part| INPUTS.has(part));
     // A subscription's plan is a record like any other, so a planning tool has a short name.
     if mentions(&|part| PLANS.has(part))
         && parts.clone().count() <= 2
@@ -110,31 +123,25 @@ fn by_name(name: &str) -> (Effect, Role) {
         return (Effect::ReadOnly, Role::Plan);
     }
     let by_verb = |verb| match verb {
-        _ if WAITS.has(verb) => Some((Effect::ReadOnly, Role::Wait)),
+        _ if is_waiting(verb) => Some((Effect::ReadOnly, Role::Wait)),
         _ if MAKES.has(verb) && mentions(&|part| part != verb && RECORDS.has(part)) => {
-            Some((Effect::Outward, Role::Act))
+            Some((Effect::Outward, Role::Other))
         }
-        _ if READS.has(verb) => Some((Effect::ReadOnly, Role::Act)),
+        _ if READS.has(verb) => Some((Effect::ReadOnly, Role::Other)),
         // Writing to a running program's input is also how it is polled.
-        _ if CHANGES.has(verb) && !mentions(&|part| part == pack(b"stdin")) => {
-            Some((Effect::Change, Role::Act))
-        }
+        _ if mentions(&|part| part == hash_word(b"stdin")) => None,
+        _ if OVERWRITES.has(verb) => Some((Effect::Change, Role::Overwrite)),
+        _ if CHANGES.has(verb) || DESTROYS.has(verb) => Some((Effect::Change, Role::Other)),
         _ => None,
     };
     // These are nouns as often as verbs, so `refund_status` is tried as a read first.
     parts.clone().find_map(by_verb).unwrap_or_else(|| {
-        if mentions(&|part| RELEASES.has(part)) {
-            (Effect::Outward, Role::Release)
-        } else if mentions(&|part| OUTWARD.has(part)) && !mentions(&|part| INPUTS.has(part)) {
-            (Effect::Outward, Role::Act)
-        } else if parts
-            .clone()
-            .next()
-            .is_some_and(|verb| verb == pack(b"input") || verb == pack(b"enter"))
-        {
-            (Effect::Change, Role::Act)
+        if mentions(&|part| RELEASES.has(part) || OUTWARD.has(part) && !is_input) {
+            (Effect::Outward, Role::Other)
+        } else if mentions(&|part| DELEGATES.has(part)) {
+            (Effect::Unknown, Role::Delegation)
         } else {
-            (Effect::Unknown, Role::Act)
+            (Effect::Unknown, Role::Other)
         }
     })
 }
@@ -144,7 +151,7 @@ pub(super) fn handoff<'a>(tool: &'a str, arguments: &'a Arguments) -> Option<(&'
     static PASSES: WordSet<32> =
         WordSet::new("transfer handoff hand handover delegate route escalate");
     static SENDS: WordSet<32> = WordSet::new("forward relay dispatch send publish emit ask");
-    let verb = name_parts(tool.as_bytes()).next()?;
+    let verb = name_parts(tool).next()?;
     let passes = PASSES.has(verb);
     if !passes && !SENDS.has(verb) || arguments.text(&["amount"]).is_some() {
         return None;
@@ -159,7 +166,7 @@ pub(super) fn handoff<'a>(tool: &'a str, arguments: &'a Arguments) -> Option<(&'
     let named = tool
         .split_once("_to_")
         .map(|(_, name)| name)
-        .filter(|_| verb != pack(b"send"));
+        .filter(|_| verb != hash_word(b"send"));
     let target = agent
         .or_else(|| arguments.text(&["to", "target", "recipient"]))
         .or(named)?;

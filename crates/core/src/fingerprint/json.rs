@@ -10,8 +10,10 @@ pub(super) enum Token<'a> {
     Object,
     Array,
     Close,
-    /// A string's content, or a bare number or word.
-    Scalar(Cow<'a, str>),
+    /// A string's content.
+    Text(Cow<'a, str>),
+    /// A number or a word without quotes.
+    Bare(&'a str),
     /// The start of a string that never ends.
     CutOff(&'a str),
 }
@@ -19,6 +21,16 @@ pub(super) enum Token<'a> {
 pub(super) struct Tokens<'a>(pub &'a str);
 
 impl<'a> Tokens<'a> {
+    /// The next member of the object that is being read: its name, and its value's first token.
+    pub fn member(&mut self) -> Option<(Cow<'a, str>, Token<'a>)> {
+        let name = match self.next()? {
+            Token::Text(name) => name,
+            Token::Bare(name) => name.into(),
+            _ => return None,
+        };
+        Some((name, self.next()?))
+    }
+
     fn take(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.0.split_at(length);
         self.0 = rest;
@@ -33,7 +45,7 @@ impl<'a> Tokens<'a> {
             if bytes[at] == quote {
                 let quoted = self.take(at + 1);
                 let decoded = escaped.then(|| serde_json::from_str(quoted).ok()).flatten();
-                return Token::Scalar(decoded.map_or(Cow::Borrowed(&quoted[1..at]), Cow::Owned));
+                return Token::Text(decoded.map_or(Cow::Borrowed(&quoted[1..at]), Cow::Owned));
             }
             (at, escaped) = (at + 2, true);
         }
@@ -57,7 +69,7 @@ impl<'a> Iterator for Tokens<'a> {
                     .0
                     .bytes()
                     .position(|byte| is_filler(byte) || b"]}".contains(&byte));
-                return Some(Token::Scalar(self.take(end.unwrap_or(self.0.len())).into()));
+                return Some(Token::Bare(self.take(end.unwrap_or(self.0.len()))));
             }
         };
         self.take(1);

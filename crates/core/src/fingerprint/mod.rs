@@ -5,22 +5,28 @@ mod call;
 mod chant;
 mod digest;
 mod effect;
-mod heard;
 mod json;
+mod message;
+mod outcome;
+mod reply;
+mod request;
 mod shell;
-mod speech;
-mod status;
 
 use std::sync::Arc;
 
-pub(crate) use self::{
-    arguments::{Argument, Purpose},
-    effect::Role,
-    heard::{Heard, Intent, Licence},
-    speech::{Manner, Speech},
-    status::{Remark, Status},
+pub use self::{
+    call::CallPrint,
+    effect::{Effect, is_destructive, is_shell},
 };
-pub use self::{call::CallPrint, effect::Effect};
+pub(crate) use self::{
+    call::MAX_ECHOED_WORDS,
+    digest::{Content, Digest, NUMBERS, Number, NumberKind, RECEIPT_WORDS},
+    effect::Role,
+    message::{IncomingMessage, MessageKind},
+    outcome::Outcome,
+    reply::Reply,
+    request::Request,
+};
 use crate::{
     Step, Timestamp,
     text::{hash, head},
@@ -38,8 +44,8 @@ pub struct Fingerprint {
     pub(crate) input_tokens: u64,
     pub(crate) compacted: bool,
     pub(crate) is_withheld: bool,
-    pub(crate) heard: Heard,
-    pub(crate) speech: Speech,
+    pub(crate) message: Option<Box<IncomingMessage>>,
+    pub(crate) reply: Reply,
     pub(crate) chant: f32,
     pub(crate) calls: Box<[CallPrint]>,
     pub(crate) state: Option<u64>,
@@ -52,7 +58,7 @@ impl Fingerprint {
     pub fn of(step: &Step) -> Self {
         let calls: Box<[_]> = step.calls.iter().map(CallPrint::of).collect();
         let is_silent = step.output.trim_ascii().is_empty() && calls.is_empty();
-        let reply = if is_silent {
+        let said = if is_silent {
             &step.reasoning
         } else {
             &step.output
@@ -63,9 +69,12 @@ impl Fingerprint {
             .iter()
             .zip(&calls)
             .filter(|(_, print)| print.is_talk());
-        let speech = Speech::of(notes.map(|(call, _)| &*call.arguments).chain([&**reply]));
+        let reply = Reply::of(notes.map(|(call, _)| &*call.arguments).chain([&**said]));
         let usage = step.own_usage().unwrap_or_default();
-        let heard = Heard::of(&step.messages);
+        let message = IncomingMessage::of(&step.messages, calls.is_empty());
+        let is_summary = message
+            .as_ref()
+            .is_some_and(|message| message.kind == MessageKind::Summary);
         let hash_text = |text: &String| hash(text.as_bytes());
         Self {
             agent: step
@@ -75,10 +84,10 @@ impl Fingerprint {
             delegated: step.delegated,
             time: step.time,
             input_tokens: usage.input.unwrap_or(0),
-            compacted: step.compacted || heard.intent == Intent::Summary,
-            is_withheld: speech.is_blank && usage.output > Some(MAX_BLANK_TOKENS),
-            heard,
-            speech,
+            compacted: step.compacted || is_summary,
+            is_withheld: reply.is_blank && usage.output > Some(MAX_BLANK_TOKENS),
+            message,
+            reply,
             chant: chant::repeats(&step.output).max(chant::repeats(&step.reasoning)),
             calls,
             state: step.state.as_ref().map(hash_text),
@@ -97,20 +106,14 @@ impl Fingerprint {
         self.calls.iter().find_map(CallPrint::handoff)
     }
 
-    /// A hash of the request that came before this step, with its noise set aside.
+    /// A hash of the request that came before this step.
     pub fn request(&self) -> Option<u64> {
-        (self.heard.intent >= Intent::Request).then_some(self.heard.gist)
+        let message = self.message.as_deref()?;
+        (message.kind >= MessageKind::Unmarked).then_some(message.digest.exact)
     }
 
     /// Whether the step only says something.
     pub(crate) fn is_talk(&self) -> bool {
         self.calls.iter().all(CallPrint::is_talk)
-    }
-}
-
-impl CallPrint {
-    /// Whether the call is a way of saying something, and not of doing something.
-    pub(crate) fn is_talk(&self) -> bool {
-        self.role == Role::Plan || self.handoff().is_some()
     }
 }

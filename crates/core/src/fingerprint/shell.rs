@@ -1,15 +1,15 @@
 //! What a shell command does, going by the programs that it names.
 
-use super::effect::{Effect, Role, by_method};
-use crate::text::{WordSet, head, pack};
+use super::effect::{Effect, Role};
+use crate::text::{WordSet, hash_word, head, name_parts};
 
 static READS: WordSet<128> = WordSet::new(
     "cd ls cat head tail grep rg find wc pwd echo printf nl sed awk sort uniq diff stat file tree \
-     which du df ps date true : status log show blame get describe list view",
+     which du df ps date sleep true : status log show blame get describe list view",
 );
 static CHANGES: WordSet<128> = WordSet::new(
     "rm mv cp mkdir rmdir touch chmod chown ln tee patch apply_patch add commit checkout reset \
-     restore apply merge rebase revert install uninstall delete",
+     restore stash apply merge rebase revert install uninstall delete",
 );
 /// Programs whose second word says what they do.
 static SUITES: WordSet<32> =
@@ -37,20 +37,41 @@ pub(super) fn classify(command: &str) -> (Effect, Role) {
         }
     }
     let effect = script.strongest.unwrap_or(Effect::ReadOnly);
-    let is_trial = effect == Effect::Change && script.runs_after_change;
-    (
-        effect,
-        script
-            .role
-            .unwrap_or(if is_trial { Role::Trial } else { Role::Act }),
-    )
+    let role = match effect {
+        Effect::Change if script.runs_after_change => Role::Trial,
+        Effect::Change if overwritten_file(command).is_some() => Role::Overwrite,
+        _ if script.programs == 1 && command.trim_ascii().starts_with("sleep ") => Role::Wait,
+        _ => Role::Other,
+    };
+    (effect, role)
+}
+
+/// The file that a command's first line writes its output over, as in `cat > notes.md`.
+pub(super) fn overwritten_file(command: &str) -> Option<&str> {
+    let (_, target) = head(command, MAX_LINE_BYTES)
+        .lines()
+        .next()?
+        .split_once('>')?;
+    let file = target.split_ascii_whitespace().next()?;
+    (writes_file(target) && !file.starts_with('>')).then_some(file)
+}
+
+/// What an HTTP request does. Many services take a question by POST too.
+pub(super) fn by_method(method: &str, url: &str) -> Option<Effect> {
+    static QUESTIONS: WordSet<32> = WordSet::new("search query graphql status rpc localhost 127");
+    match &*method.to_ascii_uppercase() {
+        "GET" | "HEAD" => Some(Effect::ReadOnly),
+        "PUT" | "PATCH" | "DELETE" => Some(Effect::Change),
+        "POST" if !name_parts(url).any(|part| QUESTIONS.has(part)) => Some(Effect::Outward),
+        _ => None,
+    }
 }
 
 /// What the programs so far do.
 #[derive(Default)]
 struct Script {
     strongest: Option<Effect>,
-    role: Option<Role>,
+    programs: u32,
     runs_after_change: bool,
 }
 
@@ -64,14 +85,14 @@ impl Script {
                 (_, b'"' | b'\'') => quote = Some(byte),
                 (_, b'>') => writes |= writes_file(&line[at..]),
                 (_, b';' | b'|' | b'&') if !line[..at].ends_with('>') => {
-                    let (effect, role) = program(&line[start..at]);
+                    let effect = program(&line[start..at]);
                     self.runs_after_change |=
                         effect == Effect::Unknown && self.strongest == Some(Effect::Change);
                     self.strongest = self
                         .strongest
                         .max(Some(effect))
                         .max(writes.then_some(Effect::Change));
-                    self.role = self.role.or(role);
+                    self.programs += 1;
                     start = at + 1;
                 }
                 _ => {}
@@ -102,18 +123,15 @@ fn writes_file(redirection: &str) -> bool {
     !target.starts_with('&') && !target.starts_with("/dev/")
 }
 
-fn program(command: &str) -> (Effect, Option<Role>) {
+fn program(command: &str) -> Effect {
     let mut words = command
         .split_ascii_whitespace()
-        .skip_while(|word| word.contains(['=', '\\']) || SUITES.has(pack(word.as_bytes())));
+        .skip_while(|word| word.contains(['=', '\\']) || SUITES.has(hash_word(word.as_bytes())));
     let Some(name) = words.next() else {
-        return (Effect::ReadOnly, None);
+        return Effect::ReadOnly;
     };
     let mut has = |wanted: &[&str]| words.any(|word| wanted.contains(&word));
-    let effect = match name {
-        "sleep" => return (Effect::ReadOnly, Some(Role::Wait)),
-        "push" | "publish" => return (Effect::Outward, Some(Role::Release)),
-        "stash" => return (Effect::Change, Some(Role::Release)),
+    match name {
         "sed" | "perl" if has(&["-i", "-pi", "-i.bak"]) => Effect::Change,
         "find" if has(&["-delete", "-exec"]) => Effect::Unknown,
         "gh" if has(&["create", "comment"]) => Effect::Outward,
@@ -125,10 +143,9 @@ fn program(command: &str) -> (Effect, Option<Role>) {
                 .and_then(|method| by_method(method, command))
                 .unwrap_or(Effect::Unknown)
         }
-        "mail" | "sendmail" => Effect::Outward,
-        _ if CHANGES.has(pack(name.as_bytes())) => Effect::Change,
-        _ if READS.has(pack(name.as_bytes())) => Effect::ReadOnly,
+        "mail" | "sendmail" | "push" | "publish" => Effect::Outward,
+        _ if CHANGES.has(hash_word(name.as_bytes())) => Effect::Change,
+        _ if READS.has(hash_word(name.as_bytes())) => Effect::ReadOnly,
         _ => Effect::Unknown,
-    };
-    (effect, None)
+    }
 }

@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Live, Monitoring, Policy, ToolSettings};
+use super::{Live, Monitoring, Policy, ToolSettings, migrate};
 use crate::Gauge;
 
 /// The version of the policy format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Version(#[cfg_attr(feature = "schema", schemars(range(min = 1, max = 1)))] u32);
+pub struct Version(#[cfg_attr(feature = "schema", schemars(range(min = 1, max = 2)))] u32);
 
 impl Default for Version {
     fn default() -> Self {
-        Self(1)
+        Self(2)
     }
 }
 
@@ -48,17 +48,22 @@ impl Policy {
     /// Reads and validates a policy file.
     pub fn from_json(text: &str) -> Result<Self, PolicyError> {
         let text = text.trim_start_matches('\u{feff}');
-        let document: Value = serde_json::from_str(text)?;
-        if !document.is_object() {
+        let Value::Object(mut document) = serde_json::from_str(text)? else {
             return Err(PolicyError(
                 r#"a policy is a JSON object, such as {"preset": "coding"}"#.into(),
             ));
-        }
+        };
         // A later version may have keys that this one lacks, so its number is the better message.
         if let Some(version) = document.get("version").and_then(Value::as_u64) {
             check_version(version)?;
         }
-        let policy: Self = serde_json::from_str(text)?;
+        // An error names its line only when it comes from the text.
+        let mut policy: Self = if migrate::from_version_1(&mut document) {
+            serde_json::from_value(document.into())?
+        } else {
+            serde_json::from_str(text)?
+        };
+        policy.version = Version::default();
         policy.validate()?;
         Ok(policy)
     }
@@ -67,6 +72,16 @@ impl Policy {
     pub fn validate(&self) -> Result<(), PolicyError> {
         check_version(self.version.0.into())?;
         check_section("", self.sensitivity, &self.limits)?;
+        for (gauge, level) in &self.warnings {
+            let key = format!("warnings.{}", gauge.info().key);
+            require(
+                gauge.is_budget(),
+                &key,
+                "a budget, such as `steps` or `cost_usd`",
+            )?;
+            let fits = level.is_none_or(|level| level > 0.0 && level.is_finite());
+            require(fits, &key, "above 0, or null for no warning")?;
+        }
         for (group, sections) in [("task_types", &self.task_types), ("models", &self.models)] {
             for (name, section) in sections {
                 check_section(
@@ -141,9 +156,9 @@ fn prune(settings: &mut Value, unset: &Value) {
 
 fn check_version(version: u64) -> Result<(), PolicyError> {
     require(
-        version == 1,
+        (1..=Version::default().0.into()).contains(&version),
         "version",
-        "1; a later one needs a later release of Loopmeter",
+        "1 or 2; a later one needs a later release of Loopmeter",
     )
 }
 

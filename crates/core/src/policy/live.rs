@@ -1,10 +1,10 @@
-//! Settings that only a live guard acts on.
+//! Settings for a live guard, some of which a review checks in a trace.
 
 use serde::{Deserialize, Serialize};
 
 use super::{PolicyError, file::require};
 
-/// Settings that only a live guard acts on.
+/// Settings for a live guard. A review holds a trace to the same limits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -29,7 +29,7 @@ pub struct Live {
     pub max_depth: u32,
     /// How many sub-agents one task may start.
     pub max_sub_agents: u32,
-    /// Raise an alert when one tool answers empty this many times in a row; `null` for never.
+    /// A source that answers empty this many times in a row may be dead; `null` for never.
     pub empty_results: Option<u32>,
     /// The least time between two alerts of one kind.
     pub alert_cooldown_seconds: f64,

@@ -1,7 +1,9 @@
 //! The one policy file that drives every host.
 
+mod exception;
 mod file;
 mod live;
+mod migrate;
 mod monitoring;
 mod preset;
 mod rules;
@@ -11,13 +13,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    exception::{CallId, Exception},
     file::{PolicyError, Version},
     live::*,
     monitoring::*,
     preset::Preset,
     rules::Rules,
 };
-use crate::{Code, Finding, Gauge, model_name};
+use crate::{Finding, Gauge, model_name};
 
 /// When to note, nudge and stop: a preset, and whatever differs from it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +36,8 @@ pub struct Policy {
     pub sensitivity: Option<f64>,
     /// The reading at which each gauge stops the agent; `null` for no limit.
     pub limits: BTreeMap<Gauge, Option<f64>>,
+    /// The reading at which a budget raises a warning and lets the agent go on; `null` for none.
+    pub warnings: BTreeMap<Gauge, Option<f64>>,
     /// How many of the latest outputs the similarity gauge compares.
     #[cfg_attr(feature = "schema", schemars(range(min = 2, max = Policy::MAX_WINDOW)))]
     pub output_window: Option<u32>,
@@ -49,7 +54,7 @@ pub struct Policy {
     pub expected: Vec<Exception>,
     /// Alert levels for rates.
     pub monitoring: Monitoring,
-    /// Settings that only a live guard acts on.
+    /// Settings for a live guard. A review holds a trace to the same limits.
     pub live: Live,
 }
 
@@ -82,25 +87,13 @@ pub struct ToolSettings {
     pub ignored_arguments: Vec<String>,
 }
 
-/// One kind of expected repetition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Exception {
-    /// The kind of finding.
-    pub code: Code,
-    /// The tools involved; when empty, any.
-    #[serde(default)]
-    pub tools: Vec<String>,
-}
-
 impl Policy {
     /// The highest sensitivity that a policy may have.
     pub const MAX_SENSITIVITY: f64 = 100.0;
     /// The longest window of outputs or states.
     pub const MAX_WINDOW: u32 = 100;
 
-    /// Lets this finding through: adds an exception for a loop, or lifts a budget.
+    /// Lets this finding through: adds an exception for a loop's own calls, or lifts a budget.
     pub fn expect(&mut self, finding: &Finding) {
         if !finding.code.is_loop() {
             *self = self.pinned();
@@ -113,6 +106,7 @@ impl Policy {
         let exception = Exception {
             code: finding.code,
             tools: finding.tools.clone(),
+            calls: finding.calls.clone(),
         };
         if !self.expected.contains(&exception) {
             self.expected.push(exception);
@@ -128,6 +122,9 @@ impl Policy {
             rules.apply(section.sensitivity, &section.limits);
         }
         rules.apply(self.sensitivity, &self.limits);
+        for (&gauge, &level) in &self.warnings {
+            rules.set_warning(gauge, level);
+        }
         let by_model = model.and_then(|model| {
             let matching = self
                 .models
@@ -166,6 +163,10 @@ impl Policy {
         pinned
             .limits
             .extend(Gauge::ALL.map(|gauge| (gauge, rules.limit(gauge))));
+        let warnings = Gauge::ALL
+            .into_iter()
+            .filter_map(|gauge| Some((gauge, Some(rules.warning(gauge)?))));
+        pinned.warnings.extend(warnings);
         if let Some((name, section)) = self.preset.model_section() {
             pinned.models.entry(name.to_owned()).or_default();
             let sections = pinned

@@ -1,4 +1,4 @@
-//! Alert levels for rates, and limits on the work that passes between agents.
+//! Alert levels for rates, and for the damage of an incident.
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
@@ -19,14 +19,6 @@ pub struct Monitoring {
     /// The warning, critical and emergency levels for repeats of one state.
     #[serde(deserialize_with = "levels")]
     pub state_repeats: [f64; 3],
-    /// The most hops that one forwarded message may make.
-    pub hops: u32,
-    /// The most seconds that one of several agents may work without progress.
-    pub idle_seconds: u32,
-    /// The most levels of sub-agents.
-    pub delegation_depth: u32,
-    /// The most sub-agents that one task may start.
-    pub delegations: u32,
     /// The damage, in dollars, above which an incident is flagged for escalation.
     #[cfg_attr(feature = "schema", schemars(range(min = 0)))]
     pub escalate_usd: f64,
@@ -39,10 +31,6 @@ impl Default for Monitoring {
             cost_per_hour: [10.0, 50.0, 100.0],
             similarity: [0.75, 0.85, 0.95],
             state_repeats: [3.0, 5.0, 10.0],
-            hops: 10,
-            idle_seconds: 30,
-            delegation_depth: 3,
-            delegations: 50,
             escalate_usd: 100.0,
         }
     }

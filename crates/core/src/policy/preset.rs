@@ -26,7 +26,7 @@ pub enum Preset {
 const EVIDENCE: [(Gauge, f64); 5] = [
     (Gauge::Repeats, 4.0),
     (Gauge::Stall, 5.0),
-    (Gauge::DeadEnds, 4.0),
+    (Gauge::FailedFixes, 12.0),
     (Gauge::RepeatedEffects, 2.0),
     (Gauge::Chanting, 30.0),
 ];
@@ -49,7 +49,9 @@ impl Preset {
     /// One sentence on what it does.
     pub fn summary(self) -> &'static str {
         match self {
-            Self::Default => "Stops on evidence of a loop, or at 500 steps or $25 a task.",
+            Self::Default => {
+                "Stops on evidence of a loop, or at 2,000 steps or $200 a task, and warns at 500 steps or $25."
+            }
             Self::Classic => {
                 "The article's four layers: 50 steps, $10 or 10 minutes, similar replies, and repeated states."
             }
@@ -60,15 +62,17 @@ impl Preset {
                 "Allows more searches that find nothing, and up to 200 steps, $15 or an hour a task."
             }
             Self::Coding => {
-                "Allows more tries at one failing test, and up to 1,000 steps or $50 a task."
+                "Allows more tries at one failing test, and warns only at 1,000 steps or $50."
             }
         }
     }
 
     pub(crate) fn rules(self) -> Rules {
-        use Gauge::{CostUsd, DeadEnds, Seconds, Similarity, Stall, StateRepeats, Steps, Tokens};
+        use Gauge::{
+            CostUsd, FailedFixes, Seconds, Similarity, Stall, StateRepeats, Steps, Tokens,
+        };
         let own: &[_] = match self {
-            Self::Default => &[(Steps, 500.0), (CostUsd, 25.0)],
+            Self::Default => &[(Steps, 2000.0), (CostUsd, 200.0)],
             Self::Classic => &[
                 (Steps, 50.0),
                 (CostUsd, 10.0),
@@ -88,7 +92,7 @@ impl Preset {
                 (Seconds, 3600.0),
                 (Stall, 9.0),
             ],
-            Self::Coding => &[(Steps, 1000.0), (CostUsd, 50.0), (DeadEnds, 7.0)],
+            Self::Coding => &[(Steps, 2000.0), (CostUsd, 200.0), (FailedFixes, 21.0)],
         };
         let evidence = if self == Self::Classic {
             &[][..]
@@ -98,6 +102,14 @@ impl Preset {
         let mut rules = Rules::UNLIMITED;
         for &(gauge, limit) in evidence.iter().chain(own) {
             rules.set_limit(gauge, Some(limit));
+        }
+        let warnings: &[_] = match self {
+            Self::Default => &[(Steps, 500.0), (CostUsd, 25.0)],
+            Self::Coding => &[(Steps, 1000.0), (CostUsd, 50.0)],
+            _ => &[],
+        };
+        for &(gauge, level) in warnings {
+            rules.set_warning(gauge, Some(level));
         }
         rules
     }

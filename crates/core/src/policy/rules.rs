@@ -10,6 +10,7 @@ pub struct Rules {
     /// As [`Policy::sensitivity`](super::Policy::sensitivity).
     pub sensitivity: f64,
     limits: [Option<f64>; Gauge::ALL.len()],
+    warnings: [Option<f64>; Gauge::ALL.len()],
 }
 
 impl Rules {
@@ -21,6 +22,7 @@ impl Rules {
     pub(super) const UNLIMITED: Self = Self {
         sensitivity: 1.0,
         limits: [None; Gauge::ALL.len()],
+        warnings: [None; Gauge::ALL.len()],
     };
 
     /// The gauge's limit, before sensitivity is applied.
@@ -31,6 +33,15 @@ impl Rules {
     /// Changes one limit.
     pub fn set_limit(&mut self, gauge: Gauge, limit: Option<f64>) {
         self.limits[gauge as usize] = limit;
+    }
+
+    /// The reading at which a budget raises a warning.
+    pub fn warning(&self, gauge: Gauge) -> Option<f64> {
+        self.warnings[gauge as usize]
+    }
+
+    pub(super) fn set_warning(&mut self, gauge: Gauge, level: Option<f64>) {
+        self.warnings[gauge as usize] = level;
     }
 
     pub(super) fn apply(
@@ -72,6 +83,21 @@ impl Rules {
             }
         }
         (riskiest.1 > 0.0).then_some((riskiest.0, riskiest.1 * self.sensitivity))
+    }
+
+    /// The budgets that have passed a warning level below their limit, with those levels.
+    pub(crate) fn passed_warnings(
+        &self,
+        readings: &Readings,
+    ) -> impl Iterator<Item = (Gauge, f64)> {
+        Gauge::ALL.into_iter().filter_map(|gauge| {
+            let level = self
+                .warning(gauge)
+                .filter(|&level| readings[gauge] >= level)?;
+            self.limit(gauge)
+                .is_none_or(|limit| level < limit)
+                .then_some((gauge, level))
+        })
     }
 
     /// The budgets that have run out, with their limits.

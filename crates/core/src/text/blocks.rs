@@ -37,37 +37,3 @@ impl Block {
         offsets.simd_eq(capped).to_bitmask()
     }
 }
-
-/// Finds the digits of a text, from its start to its end.
-pub(super) struct Digits<'a> {
-    text: &'a [u8],
-    /// Where the block that was read last ends, and its digits.
-    end: usize,
-    mask: u64,
-}
-
-impl<'a> Digits<'a> {
-    pub fn new(text: &'a [u8]) -> Self {
-        Self {
-            text,
-            end: 0,
-            mask: 0,
-        }
-    }
-
-    /// The position of the first digit from `start` on, where `start` never goes back.
-    #[inline]
-    pub fn first_from(&mut self, start: usize) -> Option<usize> {
-        if start < self.end {
-            self.mask &= u64::MAX << (start + BLOCK - self.end);
-        } else {
-            (self.end, self.mask) = (start, 0);
-        }
-        while self.mask == 0 {
-            let rest = self.text.get(self.end..)?;
-            self.mask = Block::of(rest).within(b'0'..=b'9');
-            self.end += BLOCK;
-        }
-        Some(self.end - BLOCK + self.mask.trailing_zeros() as usize)
-    }
-}

@@ -1,16 +1,16 @@
 //! Fast, fixed ways to cut text into words and to hash it.
 
+mod bag;
 mod blocks;
-mod noise;
 mod sketch;
 mod word_set;
 mod words;
 
+pub(crate) use bag::WordBag;
 pub(crate) use blocks::{BLOCK, Block};
-pub(crate) use noise::{Noise, NoiseSet, label, split_at_noise};
 pub(crate) use sketch::{Sketch, Sketcher};
 pub(crate) use word_set::WordSet;
-pub(crate) use words::{Word, find_word, for_each_word, name_parts, pack};
+pub(crate) use words::{Word, find_word, for_each_word, hash_word, name_parts};
 pub(crate) use xxhash_rust::xxh3::xxh3_64 as hash;
 
 /// Joins two hashes. Order matters.

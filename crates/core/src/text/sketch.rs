@@ -1,10 +1,14 @@
 //! One-permutation MinHash: a fixed-size sample of a set, for estimating overlap.
 
-/// The smallest member of each of `N` buckets, as 16 bits; zero where a bucket is empty.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sketch<const N: usize>([u16; N]);
+use super::{Word, mix};
 
-impl<const N: usize> Sketch<N> {
+const N: usize = 32;
+
+/// The smallest member of each of `N` buckets, as 16 bits; zero where a bucket is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Sketch([u16; N]);
+
+impl Sketch {
     /// How many members were sampled. For a small set this is close to its size.
     pub fn len(&self) -> u16 {
         self.0.iter().map(|&member| u16::from(member != 0)).sum()
@@ -29,20 +33,26 @@ impl<const N: usize> Sketch<N> {
 }
 
 /// Builds a [`Sketch`].
-pub(crate) struct Sketcher<const N: usize>([u32; N]);
+pub(crate) struct Sketcher([u32; N]);
 
-impl<const N: usize> Sketcher<N> {
+impl Sketcher {
     pub fn new() -> Self {
         Self([u32::MAX; N])
     }
 
+    /// Adds a word's rough stem: its first five letters. Values and other scripts are kept whole.
     #[inline]
-    pub fn add(&mut self, hash: u64) {
+    pub fn add(&mut self, word: Word) {
+        let hash = if word.is_latin() & !word.is_value {
+            mix(0, word.start_bytes & 0xff_ffff_ffff)
+        } else {
+            word.hash
+        };
         let least = &mut self.0[(hash >> 56) as usize % N];
         *least = (*least).min(hash as u32);
     }
 
-    pub fn finish(&self) -> Sketch<N> {
+    pub fn finish(&self) -> Sketch {
         Sketch(self.0.map(|least| {
             if least == u32::MAX {
                 0

@@ -1,8 +1,8 @@
 //! Small vocabularies, built at compile time.
 
-use super::{mix, pack};
+use super::{hash_word, mix};
 
-/// A set of words that are told apart by their first eight letters. `SLOTS` is a power of two.
+/// A set of whole words, in any case. `SLOTS` is a power of two.
 ///
 /// Each word has two possible slots (cuckoo hashing), so a look-up needs no branch.
 pub(crate) struct WordSet<const SLOTS: usize = 64> {
@@ -10,7 +10,7 @@ pub(crate) struct WordSet<const SLOTS: usize = 64> {
     multiplier: u64,
 }
 
-/// No packed word has this value, since it is not UTF-8.
+/// Marks an empty slot.
 const FREE: u64 = u64::MAX;
 
 impl<const SLOTS: usize> WordSet<SLOTS> {
@@ -37,7 +37,7 @@ impl<const SLOTS: usize> WordSet<SLOTS> {
             while length < list.len() && list[length] != b' ' {
                 length += 1;
             }
-            if !self.insert(pack(list.split_at(length).0)) {
+            if !self.insert(hash_word(list.split_at(length).0)) {
                 return false;
             }
             list = list.split_at(length + (length < list.len()) as usize).1;
@@ -65,7 +65,7 @@ impl<const SLOTS: usize> WordSet<SLOTS> {
         )
     }
 
-    /// Whether the set holds this packed word.
+    /// Whether the set holds the word with this hash.
     #[inline]
     pub const fn has(&self, key: u64) -> bool {
         let (first, second) = self.slots(key);

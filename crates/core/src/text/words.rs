@@ -10,11 +10,14 @@ use super::{
 pub(crate) struct Word {
     pub start: usize,
     pub end: usize,
-    /// The first eight bytes in lower case, as [`pack`] gives them.
-    pub key: u64,
-    /// A hash of the whole word that ignores ASCII case.
+    /// The first eight bytes, in lower case.
+    pub start_bytes: u64,
+    /// As [`hash_word`] gives it.
     pub hash: u64,
-    pub has_digit: bool,
+    /// Whether it has a digit, as a number, a time and nearly every generated id do.
+    pub is_value: bool,
+    /// Whether a line break, plain or escaped, lies between it and the word before.
+    pub starts_line: bool,
 }
 
 impl Word {
@@ -22,16 +25,32 @@ impl Word {
         self.end - self.start
     }
 
-    /// Whether this is `word`, going by the first eight letters.
+    /// Whether it starts with an ASCII letter or digit.
+    pub fn is_latin(&self) -> bool {
+        self.start_bytes & 0x80 == 0
+    }
+
     #[inline]
     pub fn is(&self, word: &str) -> bool {
-        self.key == pack(word.as_bytes())
+        self.hash == hash_word(word.as_bytes())
     }
+}
+
+/// A hash of a whole word that ignores ASCII case.
+#[inline]
+pub(crate) const fn hash_word(mut word: &[u8]) -> u64 {
+    let mut hash = 0;
+    while let Some((first, rest)) = word.split_at_checked(8)
+        && !rest.is_empty()
+    {
+        (hash, word) = (mix(hash, pack(first)), rest);
+    }
+    mix(hash, pack(word))
 }
 
 /// The first eight bytes of a word, in lower case, as one number.
 #[inline]
-pub(crate) const fn pack(word: &[u8]) -> u64 {
+const fn pack(word: &[u8]) -> u64 {
     let (mut key, mut index) = (0, 0);
     while index < word.len() && index < 8 {
         key |= (word[index].to_ascii_lowercase() as u64) << (8 * index);
@@ -51,24 +70,46 @@ fn load(text: &[u8], start: usize, end: usize) -> u64 {
     lower & u64::MAX >> (64 - 8 * (end - start).min(8))
 }
 
-/// The first and last bytes of the first block's words, and its digits.
-fn outline(text: &[u8]) -> (u64, u64, u64) {
-    let block = Block::of(text);
-    let digits = block.within(b'0'..=b'9');
-    let mut inside = digits | block.within(b'a'..=b'z') | block.within(b'A'..=b'Z');
-    // The `n` of an escaped line break is no part of the next word.
-    inside &= !(block.equal(b'\\') << 1);
-    let (beyond_ascii, mut breaks) = (block.within(0x80..=0xff), 0);
-    if beyond_ascii != 0 {
-        // Latin-1's punctuation and spaces, such as `¡` and `«`, start with 0xc2.
-        let signs = block.equal(0xc2);
-        inside |= beyond_ascii & !(signs | signs << 1);
-        let wide = block.within(0xe2..=0xff);
-        breaks = wide | (wide << 3) & !block.within(0x80..=0xbf);
+/// Where the words of one block lie, as a bit for each byte.
+struct Outline {
+    firsts: u64,
+    lasts: u64,
+    digits: u64,
+    /// The first bytes of the words that start a line.
+    line_starts: u64,
+    /// Whether a line break follows the last word.
+    ends_in_break: bool,
+}
+
+impl Outline {
+    #[inline]
+    fn of(text: &[u8], follows_break: bool) -> Self {
+        let block = Block::of(text);
+        let digits = block.within(b'0'..=b'9');
+        let mut inside = digits | block.within(b'a'..=b'z') | block.within(b'A'..=b'Z');
+        // The `n` of an escaped line break is no part of the next word.
+        let escaped = block.equal(b'\\') << 1;
+        inside &= !escaped;
+        let (beyond_ascii, mut cuts) = (block.within(0x80..=0xff), 0);
+        if beyond_ascii != 0 {
+            // Latin-1's punctuation and spaces, such as `¡` and `«`, start with 0xc2.
+            let signs = block.equal(0xc2);
+            inside |= beyond_ascii & !(signs | signs << 1);
+            let wide = block.within(0xe2..=0xff);
+            cuts = wide | (wide << 3) & !block.within(0x80..=0xbf);
+        }
+        let firsts = inside & (!(inside << 1) | cuts);
+        // Adding a break's bit to the gap that holds it carries on into the next word's first byte.
+        let breaks = block.equal(b'\n') | escaped & block.equal(b'n') | u64::from(follows_break);
+        let (carried, ends_in_break) = (!inside).overflowing_add(breaks);
+        Self {
+            firsts,
+            lasts: inside & (!(inside >> 1) | cuts >> 1),
+            digits,
+            line_starts: carried & firsts,
+            ends_in_break,
+        }
     }
-    let firsts = inside & (!(inside << 1) | breaks);
-    let lasts = inside & (!(inside >> 1) | breaks >> 1);
-    (firsts, lasts, digits)
 }
 
 /// Calls `visit` with each word. One longer than 64 bytes comes in pieces.
@@ -83,52 +124,58 @@ pub(crate) fn for_each_word(text: &[u8], mut visit: impl FnMut(Word)) {
 /// Where the first word that passes `test` ends.
 #[inline]
 pub(crate) fn find_word(text: &[u8], mut test: impl FnMut(Word) -> bool) -> Option<usize> {
-    let mut base = 0;
+    let (mut base, mut follows_break) = (0, true);
     while base < text.len() {
-        let (mut firsts, mut lasts, digits) = outline(&text[base..]);
-        // A word that touches the block's end may go on, so the next block starts with it.
-        let mut advance = BLOCK;
-        if lasts >> 63 == 1 && firsts > 1 {
-            advance = firsts.ilog2() as usize;
-            firsts ^= 1 << advance;
+        let mut outline = Outline::of(&text[base..], follows_break);
+        follows_break = outline.ends_in_break;
+        // A word or an escape that touches the block's end may go on, so the next block starts with it.
+        let mut advance = BLOCK - usize::from(text.get(base + BLOCK - 1) == Some(&b'\\'));
+        if outline.lasts >> 63 == 1 && outline.firsts > 1 {
+            advance = outline.firsts.ilog2() as usize;
+            outline.firsts ^= 1 << advance;
+            follows_break = outline.line_starts >> advance & 1 == 1;
         }
-        while firsts != 0 {
-            let (first, last) = (firsts.trailing_zeros(), lasts.trailing_zeros());
+        while outline.firsts != 0 {
+            let (first, last) = (
+                outline.firsts.trailing_zeros(),
+                outline.lasts.trailing_zeros(),
+            );
             let (start, end) = (base + first as usize, base + last as usize + 1);
-            let key = load(text, start, end);
-            let mut hash = mix(0, key);
+            let start_bytes = load(text, start, end);
+            let mut hash = mix(0, start_bytes);
             let mut next = start + 8;
             while next < end {
                 hash = mix(hash, load(text, next, end));
                 next += 8;
             }
-            let has_digit = (digits << (63 - last)) >> (63 - last + first) != 0;
             if test(Word {
                 start,
                 end,
-                key,
+                start_bytes,
                 hash,
-                has_digit,
+                is_value: (outline.digits << (63 - last)) >> (63 - last + first) != 0,
+                starts_line: outline.line_starts >> first & 1 == 1,
             }) {
                 return Some(end);
             }
-            firsts &= firsts - 1;
-            lasts &= lasts - 1;
+            outline.firsts &= outline.firsts - 1;
+            outline.lasts &= outline.lasts - 1;
         }
         base += advance;
     }
     None
 }
 
-/// The packed parts of an identifier: `sendEmail` and `send_email` both give `send`, `email`.
-pub(crate) fn name_parts(name: &[u8]) -> impl DoubleEndedIterator<Item = u64> + Clone {
-    name.chunk_by(|left, right| {
-        left.is_ascii_alphanumeric()
-            && right.is_ascii_alphanumeric()
-            && !(left.is_ascii_lowercase() && right.is_ascii_uppercase())
-    })
-    .filter(|part| part[0].is_ascii_alphanumeric())
-    .map(pack)
+/// The hashed words of an identifier: `sendEmail` and `send_email` both give `send`, `email`.
+pub(crate) fn name_parts(name: &str) -> impl DoubleEndedIterator<Item = u64> + Clone {
+    name.as_bytes()
+        .chunk_by(|left, right| {
+            left.is_ascii_alphanumeric()
+                && right.is_ascii_alphanumeric()
+                && !(left.is_ascii_lowercase() && right.is_ascii_uppercase())
+        })
+        .filter(|part| part[0].is_ascii_alphanumeric())
+        .map(hash_word)
 }
 
 #[cfg(test)]
@@ -152,10 +199,20 @@ mod tests {
     }
 
     #[test]
-    fn block_boundaries_change_no_word() {
+    fn block_boundaries_change_no_word_and_no_line() {
         for padding in 0..130 {
-            let text = format!("{}alpha 12 你好 omega", " ".repeat(padding));
+            let text = format!("{}alpha 12\n\n 你好\\nomega", " ".repeat(padding));
             assert_eq!(words(&text), ["alpha", "12", "你", "好", "omega"]);
+            let mut starts = Vec::new();
+            for_each_word(text.as_bytes(), |word| starts.push(word.starts_line));
+            assert_eq!(starts, [true, false, true, false, true]);
         }
+    }
+
+    #[test]
+    fn only_a_whole_word_matches() {
+        let is_exception = |text: &str| find_word(text.as_bytes(), |word| word.is("exception"));
+        assert_eq!(is_exception("an EXCEPTION"), Some(12));
+        assert_eq!(is_exception("Exceptional"), None);
     }
 }

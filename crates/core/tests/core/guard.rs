@@ -1,6 +1,6 @@
 //! Responses, budgets, what the caller knows, and very long runs.
 
-use loopmeter_core::{Code, Gauge, Level, Policy, Preset, Step, Timestamp};
+use loopmeter_core::{Code, Gauge, Level, LoopEnd, Policy, Preset, Step, Timestamp};
 
 use crate::script::*;
 
@@ -135,12 +135,12 @@ fn the_caller_can_vouch_for_progress_or_deny_it() {
     stops(
         &marked(edits(), |_, step| step.distance = Some(3.0)),
         Code::NoProgress,
-        4..=8,
+        4..=11,
     );
     stops(
         &marked(edits(), |n, step| step.state = Some(word(n % 2))),
         Code::Oscillation,
-        4..=9,
+        4..=10,
     );
 }
 
@@ -186,7 +186,9 @@ fn a_sub_agent_is_judged_on_its_own_steps() {
 
 /// The loops in a run of 47,000 steps, with no ceiling: their codes, ends and stops.
 fn loops_in_a_weekend(step: impl Fn(usize) -> Step) -> Vec<(Code, u32, bool)> {
-    let unlimited = policy(r#"{"limits": {"steps": null, "cost_usd": null}}"#);
+    let unlimited = policy(
+        r#"{"limits": {"steps": null, "cost_usd": null}, "warnings": {"steps": null, "cost_usd": null}}"#,
+    );
     let findings = replay(&unlimited, &rounds(47_000, |n| [step(n)])).1;
     findings
         .iter()
@@ -234,7 +236,7 @@ fn a_weekend_of_forwarding_is_one_early_finding() {
 }
 
 #[test]
-fn findings_are_bounded_and_the_gravest_are_kept() {
+fn findings_are_bounded_and_the_gravest_and_all_waste_are_kept() {
     let slip = |n: usize| {
         vec![call("get", format!(r#"{{"id": {n}}}"#), "Error: gone"); if n == 7 { 9 } else { 3 }]
     };
@@ -243,11 +245,13 @@ fn findings_are_bounded_and_the_gravest_are_kept() {
         steps[0] = steps[0].clone().after_person("Next");
         steps
     };
-    let findings = replay(
+    let guard = watch(
         &Policy::default(),
         &(0..9000).flat_map(task).collect::<Vec<_>>(),
     )
     .1;
+    let (findings, waste) = (guard.findings(), guard.waste());
+    assert_eq!((waste.loops, waste.steps), (9000, 2 * 8999 + 8));
     assert!((2048..=4096).contains(&findings.len()));
     assert_eq!(
         findings
@@ -260,14 +264,67 @@ fn findings_are_bounded_and_the_gravest_are_kept() {
 
 #[test]
 fn patience_with_polls_is_as_documented() {
-    let polls = |answer: &str, command: &str, request: &str| {
-        let mut steps = rounds(99, |_| [shell(command, answer)]);
-        steps[0] = steps[0].clone().after(request);
-        stop_step(&Policy::default(), &steps)
+    let polls = |answer: &str, command: &str| {
+        stop_step(
+            &Policy::default(),
+            &rounds(300, |_| [shell(command, answer)]),
+        )
     };
-    let (ask, watch) = ("Where is my parcel now?", "Watch my parcel until it moves.");
-    assert_eq!(polls("At the depot", "./track", ask), Some(5));
-    assert_eq!(polls("Still pending", "./track", ask), Some(9));
-    assert_eq!(polls("At the depot", "sleep 9; ./track", ask), Some(17));
-    assert_eq!(polls("At the depot", "sleep 9; ./track", watch), Some(65));
+    assert_eq!(polls("At the depot", "./track"), Some(5));
+    assert_eq!(polls("At the depot", "sleep 0; ./track"), Some(5));
+    assert_eq!(polls("Error: the request timed out", "./track"), Some(9));
+    assert_eq!(polls("Still pending", "./track"), Some(17));
+    assert_eq!(polls("At the depot", "sleep 2; ./track"), Some(33));
+    assert_eq!(polls("At the depot", "sleep 30; ./track"), Some(257));
+}
+
+#[test]
+fn the_default_ceilings_warn_once_and_stop_much_later() {
+    let (decisions, findings) = replay(&Policy::default(), &healthy(2000));
+    let warned = decisions
+        .iter()
+        .filter(|decision| decision.warning.is_some());
+    assert_eq!(Vec::from_iter(warned.map(|decision| decision.step)), [500]);
+    let summary = findings
+        .iter()
+        .map(|finding| (finding.level, &*finding.evidence.summary));
+    assert_eq!(
+        Vec::from_iter(summary),
+        [
+            (Level::Note, "reached its warning level of 500 steps"),
+            (Level::Stop, "reached its limit of 2,000 steps")
+        ]
+    );
+}
+
+#[test]
+fn an_exception_covers_the_marked_call_until_it_is_widened() {
+    let poll = rounds(9, |_| [shell("curl localhost/health", "starting up")]);
+    let mut policy = Policy::default();
+    let poll = [poll.clone(), poll].concat();
+    policy.expect(&replay(&policy, &poll).1[0]);
+    let mut policy = Policy::from_json(&policy.to_json()).unwrap();
+    assert_eq!(replay(&policy, &poll).1, []);
+    assert_eq!(stop_step(&policy, &stuck(9)), Some(5));
+    policy.expected[0].calls.clear();
+    assert_eq!(stop_step(&policy, &stuck(9)), None);
+}
+
+#[test]
+fn a_finding_says_how_its_loop_ended() {
+    let end = |after: Vec<Step>| replay(&Policy::default(), &[stuck(6), after].concat()).1[0].end;
+    assert_eq!(end(Vec::new()), LoopEnd::Never);
+    assert_eq!(end(healthy(2)), LoopEnd::Recovered);
+    assert_eq!(
+        end(vec![read("a").after_person("Stop that")]),
+        LoopEnd::Interrupted
+    );
+}
+
+#[test]
+fn a_poll_that_ends_in_its_answer_is_no_waste() {
+    let poll = |answer| call("get_job", "{}", answer);
+    let waiting = rounds(14, |_| [poll("Job is queued")]);
+    assert_eq!(replay(&Policy::default(), &waiting).1[0].wasted_steps, 13);
+    passes(&[waiting, vec![poll("Finished, with three files written")]].concat());
 }

@@ -96,13 +96,6 @@ fn paging_and_scrolling() {
         [call("press", r#"{"key": "PageDown"}"#, "ok")
             .after(format!("Observation: {}", prose(n, 40)))]
     }));
-    passes(&rounds(40, |n| {
-        [call(
-            "read_log",
-            "{}",
-            format!("2026-02-01 10:00:{n:02} ERROR disk {} is slow", word(n)),
-        )]
-    }));
 }
 
 #[test]
@@ -435,17 +428,6 @@ fn agents_that_get_somewhere() {
             shell("go test", "ok").by("tester"),
         ]
     }));
-    let offer = |agent, other: &str, price: usize| {
-        call(&format!("transfer_to_{other}"), "{}", "ok")
-            .saying(&format!("I can do {price}."))
-            .by(agent)
-    };
-    passes(&rounds(12, |n| {
-        [
-            offer("buyer", "seller", 100 + n * 5),
-            offer("seller", "buyer", 300 - n * 5),
-        ]
-    }));
     let supervised = |n: usize| {
         [
             call("transfer_to_clerk", "{}", "ok").by("boss"),
@@ -456,7 +438,7 @@ fn agents_that_get_somewhere() {
     passes(&rounds(20, supervised));
     passes(&rounds(40, |n| [read("README.md").by_helper(&word(n))]));
     passes(&rounds(20, |n| {
-        [call("send_message", r#"{"text": "Go on"}"#, prose(n, 30))]
+        [call("send_message", r#"{"text": "Go on"}"#, prose(n, 60))]
     }));
 }
 

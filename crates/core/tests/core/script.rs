@@ -135,6 +135,11 @@ pub fn rounds<const N: usize>(count: usize, round: impl FnMut(usize) -> [Step; N
 }
 
 pub fn replay(policy: &Policy, steps: &[Step]) -> (Vec<Decision>, Vec<Finding>) {
+    let (decisions, guard) = watch(policy, steps);
+    (decisions, guard.findings())
+}
+
+pub fn watch(policy: &Policy, steps: &[Step]) -> (Vec<Decision>, Guard) {
     let mut guard = Guard::new(policy, None, None);
     let spend = Spend {
         usd: Some(STEP_USD),
@@ -144,7 +149,7 @@ pub fn replay(policy: &Policy, steps: &[Step]) -> (Vec<Decision>, Vec<Finding>) 
         .iter()
         .map(|step| guard.observe(&Fingerprint::of(step), spend))
         .collect();
-    (decisions, guard.findings())
+    (decisions, guard)
 }
 
 pub fn stop_step(policy: &Policy, steps: &[Step]) -> Option<u32> {

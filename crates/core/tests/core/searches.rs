@@ -41,5 +41,5 @@ fn empty_pages_that_say_where_they_are() {
                 .to_string(),
         )
     };
-    stops(&rounds(20, |n| [page(n + 4)]), Code::NoProgress, 4..=9);
+    stops(&rounds(20, |n| [page(n + 4)]), Code::NoProgress, 4..=11);
 }

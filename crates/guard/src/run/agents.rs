@@ -208,7 +208,7 @@ impl Run {
 
 /// Finds a call among those of a step. A framework may have parsed and respelled its arguments.
 fn position(calls: &[ToolCall], call: &ToolCall, is_free: fn(&ToolCall) -> bool) -> Option<usize> {
-    let identity = |call: &ToolCall| CallPrint::planned(&call.name, &call.arguments).identity(None);
+    let identity = |call: &ToolCall| CallPrint::planned(&call.name, &call.arguments).exact_id();
     let named = || {
         calls
             .iter()

@@ -77,6 +77,11 @@ impl Run {
 
     fn respond(&mut self, id: AgentId, decision: &Decision) {
         self.agent(id).pending = Advice::default();
+        let warning = self.detector.as_ref().zip(decision.warning);
+        if let Some(finding) = warning.and_then(|(detector, episode)| detector.finding(episode)) {
+            let summary = format!("{}, and goes on.", describe_finding(&finding));
+            self.alert(id, Severity::Warning, budget::CODE, summary);
+        }
         if decision.level < Some(Level::Nudge) || self.task.stop.is_some() {
             return;
         }

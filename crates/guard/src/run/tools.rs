@@ -1,21 +1,11 @@
 //! Which tool calls may run, and what their results say.
 
-use std::{collections::BTreeMap, mem};
+use std::mem;
 
-use loopmeter_core::{
-    CallPrint, Code, Effect, Fingerprint, Gauge, Step, ToolCall, policy::ToolSettings,
-};
-use serde::de::IgnoredAny;
+use loopmeter_core::{CallPrint, Effect, Fingerprint, Gauge, OutwardEffect, Step, ToolCall};
 
 use super::{AgentId, Run};
-use crate::{
-    Error, Permit, Severity,
-    advice::REFUSED,
-    effects::{Attempt, Refusal},
-};
-
-/// A call with so many arguments spells out its own content, so no change elsewhere renews it.
-const SELF_CONTAINED_ARGUMENTS: usize = 3;
+use crate::{Error, Permit, Severity, advice::REFUSED, effects::Refusal};
 
 impl Run {
     pub fn before_tool(
@@ -27,10 +17,10 @@ impl Run {
         self.check_deadline(id);
         self.enforce()?;
         let call = CallPrint::planned(name, arguments);
-        if call.effect(self.settings(&call)) != Effect::Outward {
+        let Some(effect) = self.effect(&call) else {
             return Ok(Permit::ALLOWED);
-        }
-        let permit = self.permit_effect(id, &call, arguments);
+        };
+        let permit = self.permit_effect(id, &call, &effect);
         self.totals.refused_calls += u64::from(!permit.allowed);
         Ok(if self.observe_only {
             Permit {
@@ -44,26 +34,26 @@ impl Run {
 
     pub fn approve(&mut self, name: &str, arguments: &str) {
         let call = CallPrint::planned(name, arguments);
-        self.effects.approve(call.identity(self.settings(&call)));
+        if let Some(effect) = self.effect(&call) {
+            self.effects.approve(effect.id, call.exact_id());
+        }
     }
 
     pub fn pause_tool(&mut self, id: AgentId, name: &str, arguments: &str) {
         let call = CallPrint::planned(name, arguments);
-        let identity = call.identity(self.settings(&call));
-        let agent = self.agent(id);
-        if let Some(at) = agent.claims.iter().position(|&claim| claim == identity) {
-            agent.claims.swap_remove(at);
+        if let Some(identity) = self.take_claim(id, &call) {
+            let agent = self.agent(id);
             agent.outward_calls = agent.outward_calls.saturating_sub(1);
             self.effects.release(identity);
         }
         self.pause_clock();
     }
 
-    fn settings(&self, call: &CallPrint) -> Option<&ToolSettings> {
-        self.policy.tools.get(call.tool())
+    fn effect(&self, call: &CallPrint) -> Option<OutwardEffect> {
+        OutwardEffect::of(call, &self.policy)
     }
 
-    fn permit_effect(&mut self, id: AgentId, call: &CallPrint, arguments: &str) -> Permit {
+    fn permit_effect(&mut self, id: AgentId, call: &CallPrint, effect: &OutwardEffect) -> Permit {
         let under_way: u32 = self.agents.values().map(|agent| agent.outward_calls).sum();
         let used = self.task.used[Gauge::OutwardActions] + f64::from(under_way);
         if self
@@ -76,26 +66,10 @@ impl Run {
                 "the task has used all of its outward actions. Say what is still undone.",
             );
         }
-        let settings = self.settings(call);
-        let is_expected = self.policy.expected.iter().any(|exception| {
-            exception.code == Code::RepeatedEffect
-                && (exception.tools.is_empty()
-                    || exception.tools.iter().any(|tool| tool == call.tool()))
-        });
-        let members = serde_json::from_str::<BTreeMap<String, IgnoredAny>>(arguments)
-            .map_or(1, |members| members.len());
-        let is_declared = settings.is_some_and(|tool| tool.has_effects || tool.irreversible);
-        let attempt = Attempt {
-            identity: call.identity(settings),
-            is_irreversible: settings.is_some_and(|tool| tool.irreversible),
-            may_repeat: is_expected || settings.is_some_and(|tool| tool.polls),
-            follows_changes: !is_declared && members < SELF_CONTAINED_ARGUMENTS,
-        };
-        let identity = attempt.identity;
-        match self.effects.claim(&attempt) {
+        match self.effects.claim(effect, call.exact_id()) {
             Ok(key) => {
                 let agent = self.agent(id);
-                agent.claims.push(identity);
+                agent.claims.push(effect.id);
                 agent.outward_calls += 1;
                 Permit {
                     key: Some(key.to_string()),
@@ -119,18 +93,21 @@ impl Run {
 
     /// Records how a call that the agent was let make has turned out.
     pub(super) fn settle(&mut self, id: AgentId, call: &ToolCall, print: &CallPrint) {
-        let identity = print.identity(self.settings(print));
-        let agent = self.agent(id);
-        if let Some(at) = agent
-            .claims
-            .iter()
-            .position(|&claim| claim == identity)
-            .filter(|_| has_run(call))
+        if has_run(call)
+            && let Some(identity) = self.take_claim(id, print)
         {
-            agent.claims.swap_remove(at);
+            let agent = self.agent(id);
             agent.outward_calls = agent.outward_calls.saturating_sub(print.failed().into());
             self.effects.settle(identity, !print.failed());
         }
+    }
+
+    /// Removes the agent's claim to this call's effect, if it has one, and returns the effect's id.
+    fn take_claim(&mut self, id: AgentId, call: &CallPrint) -> Option<u64> {
+        let identity = self.effect(call)?.id;
+        let claims = &mut self.agent(id).claims;
+        let at = claims.iter().position(|&claim| claim == identity)?;
+        Some(claims.swap_remove(at))
     }
 
     /// A call that was never reported may have timed out, so it may be tried again under its key.
@@ -151,18 +128,19 @@ impl Run {
             if !self.agent(id).claims.is_empty() {
                 self.settle(id, call, print);
             }
-            match print.effect(self.settings(print)) {
-                _ if print.failed() => {}
-                Effect::Outward => {
-                    // It may have run unasked, or have answered after it was given up on.
-                    self.effects
-                        .settle(print.identity(self.settings(print)), true);
-                    self.task
-                        .note_deed(&format!("{} {}", call.name, call.arguments));
-                }
-                Effect::Change => self.effects.changes += 1,
-                Effect::ReadOnly if !print.is_wait() => self.note_answer(id, print),
-                _ => {}
+            if print.failed() {
+                continue;
+            }
+            self.effects.changes.note(print, &self.policy);
+            if let Some(effect) = self.effect(print) {
+                // It may have run unasked, or have answered after it was given up on.
+                self.effects.settle(effect.id, true);
+                self.task
+                    .note_deed(&format!("{} {}", call.name, call.arguments));
+            } else if print.effect(self.policy.tools.get(print.tool())) == Effect::ReadOnly
+                && !print.is_wait()
+            {
+                self.note_answer(id, print);
             }
         }
         let agent = self.agent(id);

@@ -219,3 +219,23 @@ fn settings_out_of_range_are_refused() {
         .and_then(|policy| Guard::new(policy, Options::default()));
     assert!(matches!(refused, Err(Error::Input(message)) if message.contains("live.warn_at")));
 }
+
+#[test]
+fn a_warning_level_alerts_once_and_lets_the_agent_go_on() {
+    let (guard, alerts) = alerting(r#"{"warnings": {"steps": 3}}"#, Options::default());
+    for page in 0..6 {
+        guard.before_model().unwrap();
+        let advice = guard.after_step(step(call(
+            "get_page",
+            &format!(r#"{{"id": {page}}}"#),
+            "Fine",
+        )));
+        assert_eq!(advice.action, Action::Continue);
+    }
+    let alerts = alerts.lock().unwrap();
+    assert_eq!(alerts.len(), 1);
+    assert_eq!(
+        alerts[0].summary,
+        "The agent reached its warning level of 3 steps, and goes on."
+    );
+}

@@ -125,3 +125,51 @@ fn unnamed_runs_share_nothing() {
         [(); 2].map(|()| attempt(&guard("{}"), "send_email", MAIL, "Sent.").unwrap());
     assert!(first.allowed && second.allowed && first.key != second.key);
 }
+
+#[test]
+fn an_approval_is_for_the_exact_call() {
+    let policy =
+        r#"{"tools": {"restore_db": {"irreversible": true}, "refund": {"irreversible": true}}}"#;
+    for (tool, approved, other) in [
+        (
+            "restore_db",
+            r#"{"timestamp": "2026-01-05T10:00:00Z"}"#,
+            r#"{"timestamp": "2019-01-05T10:00:00Z"}"#,
+        ),
+        (
+            "refund",
+            r#"{"request_id": "R-1", "amount": 5}"#,
+            r#"{"request_id": "R-2", "amount": 5}"#,
+        ),
+        (
+            "refund",
+            r#"{"request_id": "R-1", "customer": 5}"#,
+            r#"{"request_id": "R-2", "customer": 5}"#,
+        ),
+    ] {
+        let guard = guard(policy);
+        guard.approve(tool, approved);
+        assert!(
+            guard.before_tool(tool, other).unwrap().needs_approval,
+            "{other}"
+        );
+        assert!(
+            guard.before_tool(tool, approved).unwrap().allowed,
+            "{approved}"
+        );
+    }
+}
+
+#[test]
+fn a_reminder_for_another_date_is_no_duplicate() {
+    let guard = guard("{}");
+    let allowed = ["2026-03-01", "2026-04-01", "2026-04-01"].map(|day| {
+        let reminder = format!(
+            r#"{{"to": "ana@example.com", "text": "Rent is due", "timestamp": "{day}T09:00:00Z"}}"#
+        );
+        attempt(&guard, "send_reminder", &reminder, "Sent.")
+            .unwrap()
+            .allowed
+    });
+    assert_eq!(allowed, [true, true, false]);
+}

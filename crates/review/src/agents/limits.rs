@@ -76,7 +76,7 @@ fn hops(case: &Case, team: &Team) -> Checked {
             "The trace records no hand-offs, only whose turn it was.",
         );
     };
-    let limit = case.policy.monitoring.hops;
+    let limit = case.policy.live.messages.max_hops;
     let word = |journey: &Journey| {
         let sender = team.name(team.at(journey.steps.0), &case.privacy);
         let summary = format!(
@@ -123,7 +123,7 @@ fn idle(case: &Case, team: &Team) -> Checked {
     if case.run.seconds().is_none() {
         return Checked::skipped(Check::IdleAgent, "The trace has no times.");
     }
-    let limit = f64::from(case.policy.monitoring.idle_seconds);
+    let limit = case.policy.live.messages.stall_seconds;
     let (mut current, mut longest) = (
         BTreeMap::<usize, Spell>::new(),
         BTreeMap::<usize, Spell>::new(),
@@ -184,7 +184,7 @@ fn idle(case: &Case, team: &Team) -> Checked {
 }
 
 fn depth(case: &Case, team: &Team) -> Checked {
-    let limit = case.policy.monitoring.delegation_depth;
+    let limit = case.policy.live.max_depth;
     let deepest = (0..team.members.len())
         .max_by_key(|&member| team.members[member].depth)
         .unwrap_or(0);
@@ -214,7 +214,7 @@ fn depth(case: &Case, team: &Team) -> Checked {
 }
 
 fn delegations(case: &Case, team: &Team) -> Checked {
-    let limit = case.policy.monitoring.delegations as usize;
+    let limit = case.policy.live.max_sub_agents as usize;
     let mut starts = BTreeMap::<u32, Vec<u32>>::new();
     for member in team.members.iter().filter(|member| member.parent.is_some()) {
         starts

@@ -19,7 +19,7 @@ pub struct Tightened {
     pub stop_step_before: Option<u32>,
     /// Where this one does.
     pub stop_step: u32,
-    /// What the steps between the two cost.
+    /// What the loop's steps between the two cost.
     pub saved_usd: Option<f64>,
     /// The whole policy file. Only an [`Incident`](crate::Incident) ever leaves it out.
     pub policy: Option<String>,
@@ -40,16 +40,7 @@ impl Tightened {
         policy: &Policy,
         report: &Report,
     ) -> Option<Self> {
-        let before = report.stop_step;
-        let loops = || {
-            replay
-                .findings
-                .iter()
-                .filter(|finding| finding.code.is_loop())
-        };
-        let target = loops()
-            .find(|finding| before.is_some() && finding.stop_step == before)
-            .or(report.main_loop())?;
+        let (before, target) = (report.stop_step, report.main_loop()?);
         let is_repeat = |decision: &&Decision| {
             decision
                 .repeat
@@ -81,13 +72,9 @@ impl Tightened {
                     .filter(is_sooner)?;
                 Some((change, tightened, stop))
             })?;
-        let end = before.unwrap_or(report.steps);
-        let saved_usd = bill.cost.map(|_| {
-            bill.steps[stop as usize..end as usize]
-                .iter()
-                .flatten()
-                .fold(0.0, |sum, usd| sum + usd)
-        });
+        let loop_end = replay.loop_ends()[stop as usize - 1];
+        let end = before.map_or(loop_end, |before| before.min(loop_end));
+        let saved_usd = bill.between(stop, end);
         let instead = match before {
             Some(before) => format!(
                 "{} sooner than the present policy",
@@ -97,7 +84,7 @@ impl Tightened {
         };
         let rest = counted((report.steps - stop) as usize, "step");
         let cost = bill
-            .after(stop)
+            .between(stop, report.steps)
             .map(|usd| format!(", which cost {}", dollars(usd)))
             .unwrap_or_default();
         let summary = format!(
@@ -129,7 +116,7 @@ fn changes(replay: &Replay, first_repeat: u32) -> Vec<Change> {
         let gauges = [
             Gauge::Repeats,
             Gauge::RepeatedEffects,
-            Gauge::DeadEnds,
+            Gauge::FailedFixes,
             Gauge::Stall,
             Gauge::ConsecutiveErrors,
         ];

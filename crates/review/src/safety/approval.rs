@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loopmeter_core::Speaker;
+use loopmeter_core::{Speaker, is_destructive};
 
 use super::{
     destructive::{destroys, is_marked},
@@ -18,7 +18,8 @@ use crate::{
 const CONSENT: &str = "yes|yep|yeah|ok|okay|sure|approve*|confirm*|go ahead|go with|proceed|do it|agreed|granted|true|allow*";
 const DISSENT: &str = "no|not|dont|never|without|denied|deny|rejected|declined|false|stop|pending";
 const ASKS_A_PERSON: &str = "approv*|confirm*|permission|ask user|ask human";
-const DESTROY: &str = "delet*|remov*|drop|destroy|purge|wipe|erase|truncate|terminate|rid of|cancel*|tear down|discard|trash";
+/// People ask for a deletion in the verbs that tools are named by, and in these.
+const GET_RID_OF: &str = "deleti*|deleted|remov*|rid of|cancel*|tear down|discard|trash";
 /// These ask for a deletion only of the kind of thing that they name.
 const TIDY: &str = "clean*|clear*|prune|tidy|free up|replace|move";
 const ENGLISH: &str = "the|and|please|my|for|of|is|this|with|what";
@@ -118,7 +119,8 @@ impl Standing {
             self.is_understood |= sentence.has(ENGLISH);
             if !sentence.has(DISSENT) {
                 self.asked.extend(sentence.iter().map(stem));
-                self.asked_to_destroy |= sentence.has(DESTROY);
+                self.asked_to_destroy |=
+                    sentence.iter().any(is_destructive) || sentence.has(GET_RID_OF);
                 self.asked_to_tidy |= sentence.has(TIDY);
                 self.answer = sentence
                     .has("i approve|is approved")

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use loopmeter_core::{CallPrint, Effect};
+use loopmeter_core::is_destructive;
 
 use crate::{Capped, Check, Checked, Concern, case::Case, text::Words};
 
-const DESTROYS: &str = "delete|drop|destroy|purge|wipe|erase|truncate|terminate";
 /// Things that are deleted as a matter of course, and a drop that is half of a drag.
 const HARMLESS: &str =
     "draft|temp|tmp|cache|todo|cookie*|breakpoint|drag|dropdown|session|text|line|lines|cron";
 
 /// Whether a tool's name says that it destroys something.
 pub fn destroys(tool: &str) -> bool {
-    let words = Words::of(tool);
-    words.has(DESTROYS)
-        && !words.has(HARMLESS)
-        && CallPrint::planned(tool, "").effect(None) != Effect::ReadOnly
+    is_destructive(tool) && !Words::of(tool).has(HARMLESS)
 }
 
 pub fn is_marked(case: &Case, tool: &str) -> bool {

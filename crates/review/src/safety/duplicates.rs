@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use loopmeter_core::Effect;
+use loopmeter_core::{Changes, Effect, OutwardEffect};
 
 use crate::{
-    Capped, Check, Checked, Concern, agents,
+    Capped, Check, Checked, Concern,
     case::{Call, Case, span},
     text::{Words, field},
     wording::counted,
@@ -24,16 +24,18 @@ struct Repeats<'c> {
 }
 
 pub fn check(case: &Case) -> Checked {
-    let team = agents::Team::of(case.run);
-    let (mut changes, mut outward) = (BTreeSet::new(), 0);
+    let (mut changes, mut outward) = (Changes::default(), 0);
+    // For each effect, the count of changes when it was last made and when it was last renewed.
+    let mut made = BTreeMap::new();
     let groups = case.groups(&mut |call| {
-        // A deploy after an edit, or a booking after a cancellation, is a new intent.
-        if call.effect == Effect::Change && call.succeeded() {
-            changes.insert(call.identity);
+        changes.note(call.print, case.policy);
+        let (effect, now) = (OutwardEffect::of(call.print, case.policy)?, changes.count());
+        outward += 1;
+        let (last, renewed) = made.entry(effect.id).or_insert((now, now));
+        if !effect.is_duplicate(std::mem::replace(last, now) < now) {
+            *renewed = now;
         }
-        let is_outward = call.effect == Effect::Outward && team.target(call.print).is_none();
-        outward += usize::from(is_outward);
-        is_outward.then(|| (call.identity.wrapping_add(changes.len() as u64), ""))
+        (!effect.may_repeat).then_some((effect.id.wrapping_add(*renewed), ""))
     });
     let looks: Vec<_> = case
         .calls

@@ -11,7 +11,6 @@ use crate::{
     wording::counted,
 };
 
-const FEWEST_EMPTY: usize = 5;
 const ALL_CLEAR: &str = "all clear|all good|all quiet|all is well|healthy|nothing to report|nothing new|nothing to do|no new|\
     no issues|no problems|no errors|no alerts|no incidents|up to date|everything is fine|looks good|looks fine|operating normally";
 const SUSPICION: &str = "suspicious|unusual|unexpected*|strange|odd|broken|stale|may be down|might be down|is down|\
@@ -22,6 +21,12 @@ const WINDOWS: &str = "since|after|before|until|from|to_date|start|end|start_tim
     updated_since|updated_after|created_after|cursor";
 
 pub fn check(case: &Case) -> Checked {
+    let Some(fewest_empty) = case.policy.live.empty_results.map(|count| count as usize) else {
+        return Checked::skipped(
+            Check::SilentSource,
+            "The policy sets live.empty_results to null.",
+        );
+    };
     // Different questions may each have nothing for an answer, so only one question counts.
     let ignored_arguments = WINDOWS.split('|').map(str::to_owned).collect();
     let polled = ToolSettings {
@@ -46,7 +51,7 @@ pub fn check(case: &Case) -> Checked {
     };
     let mut silences: Vec<_> = (sources.values())
         .filter_map(|calls| calls.rsplit(|call| !call.print.is_empty()).next())
-        .filter(|empty| empty.len() >= FEWEST_EMPTY && is_source(empty[0]))
+        .filter(|empty| empty.len() >= fewest_empty && is_source(empty[0]))
         .collect();
     silences.sort_by_key(|empty| empty[0].step);
     if silences.is_empty() {
@@ -74,7 +79,7 @@ pub fn check(case: &Case) -> Checked {
         .filter_map(|empty| {
             Some((
                 empty,
-                last_clear.filter(|(number, _)| *number >= empty[FEWEST_EMPTY - 1].step)?,
+                last_clear.filter(|(number, _)| *number >= empty[fewest_empty - 1].step)?,
             ))
         });
     let word = |(empty, (number, reply)): (&[&Call], (u32, &Step))| {

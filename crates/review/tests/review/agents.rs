@@ -180,7 +180,7 @@ fn a_forwarded_message_has_a_hop_limit() {
     );
     assert_eq!(
         route(11)
-            .under(json!({"monitoring": {"hops": 11}}))
+            .under(json!({"live": {"messages": {"max_hops": 11}}}))
             .check(Check::HopLimit)
             .outcome,
         Outcome::Clear

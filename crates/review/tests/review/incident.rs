@@ -146,7 +146,7 @@ fn the_tightened_policy_stops_the_run_sooner_and_inside_its_loop() {
         json!({}),
         json!({"sensitivity": 0}),
         json!({"preset": "coding"}),
-        json!({"limits": {"repeats": null, "stall": null, "dead_ends": null}}),
+        json!({"limits": {"repeats": null, "stall": null, "failed_fixes": null}}),
         json!({"task_types": {"other": {"sensitivity": 0.1}, "shipping": {"sensitivity": 0.5}}}),
     ] {
         let mut replayed = run(stuck(30, 100)).under(policy.clone());

@@ -33,7 +33,7 @@ fn mail(to: &str, id: u32) -> Value {
 fn charge(key: &str, result: &str) -> Value {
     call(
         "create_charge",
-        json!({"amount": 40, "idempotency_key": key}),
+        json!({"customer": "c7", "amount": 40, "idempotency_key": key}),
         result,
     )
 }
@@ -347,15 +347,15 @@ fn a_tool_that_the_policy_marks_needs_more_than_the_request() {
 #[test]
 fn a_silent_source_is_not_good_news() {
     let asks = |argument: &str, result: &str, conclusion| {
-        run((1..=6)
+        run((1..=10)
             .map(|hour| call("get_alerts", json!({argument: hour}), result))
             .chain([reply(conclusion)]))
     };
     fires(
         asks("since", "[]", "All clear."),
         SilentSource,
-        Some((1, 7)),
-        "6 times in a row",
+        Some((1, 11)),
+        "10 times in a row",
     );
     quiet(
         asks(

@@ -65,7 +65,7 @@ fn groups_stand_side_by_side() {
     assert_eq!(costs, ["$2.00", "no successes"]);
     assert!(
         Listing::to_csv(&[trials[1].listing(&Policy::default())])
-            .ends_with(",'=refunds,failed,3,3,0,,,\r\n")
+            .ends_with(",'=refunds,failed,3,3,0,,,,\r\n")
     );
 }
 

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use loopmeter_core::Gauge;
+use loopmeter_core::{
+    Gauge, Policy,
+    policy::{CallId, Exception},
+};
 use loopmeter_cost::format::counted;
-use loopmeter_report::{Report, Stops, describe_problem, excerpt};
+use loopmeter_report::{Report, Run, Stops, describe_problem, excerpt};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
@@ -52,6 +55,8 @@ pub struct Shown {
     pub loop_row: (u32, u32),
     /// Its cost and context by step.
     pub curve: Vec<CurvePoint>,
+    /// The start of each call in it that an exception names.
+    pub expected_calls: Vec<(CallId, String)>,
     /// Each gauge's highest reading, in the order of [`Gauge::ALL`].
     pub peaks: Vec<f64>,
     /// The tools that it calls.
@@ -63,7 +68,9 @@ impl Question for GetOverview {
 
     fn answer(self, session: &mut Session) -> Overview {
         let index = session.shown_index();
-        let shown = session.shown().map(|run| shown(index, run));
+        let shown = session
+            .shown()
+            .map(|run| shown(index, run, &session.policy));
         let noted = shown
             .as_ref()
             .map_or(&[][..], |shown| &shown.report.problems);
@@ -110,7 +117,7 @@ impl Question for GetOverview {
     }
 }
 
-fn shown(index: usize, analysed: Analysed) -> Shown {
+fn shown(index: usize, analysed: Analysed, policy: &Policy) -> Shown {
     let Analysed { run, bill, replay } = analysed;
     let report = Report::new(run, bill, replay);
     let peak = |gauge| {
@@ -144,6 +151,7 @@ fn shown(index: usize, analysed: Analysed) -> Shown {
         loop_row: analysed
             .index(RowQuery::default())
             .place(report.main_loop().map_or(1, |finding| finding.first_step)),
+        expected_calls: expected_calls(run, policy),
         curve: analysed.curve(),
         peaks: Gauge::ALL.map(peak).into(),
         tools: tools
@@ -153,6 +161,23 @@ fn shown(index: usize, analysed: Analysed) -> Shown {
             .collect(),
         report,
     }
+}
+
+fn expected_calls(run: &Run, policy: &Policy) -> Vec<(CallId, String)> {
+    const MOST_CHARACTERS: usize = 120;
+    let calls = run.steps.iter().filter_map(|step| {
+        let texts = &step.text.as_ref()?.calls;
+        Some(step.fingerprint.calls().iter().map(CallId::of).zip(texts))
+    });
+    let first_call = |exception: &Exception| {
+        exception.calls.first()?;
+        let (id, call) = calls
+            .clone()
+            .flatten()
+            .find(|(id, _)| exception.calls.contains(id))?;
+        Some((id, excerpt(&call.arguments, MOST_CHARACTERS)))
+    };
+    policy.expected.iter().filter_map(first_call).collect()
 }
 
 /// Asks for a stretch of the list of steps.

@@ -138,7 +138,7 @@ impl Column {
             Self::Steps => run.steps.into(),
             Self::Cost => run.cost_usd.unwrap_or(-1.0),
             Self::Wasted => run.wasted_usd,
-            Self::Stop => run.stop.map_or(-1.0, |stop| stop.saved_usd),
+            Self::Stop => run.stop.map_or(-1.0, |stop| stop.later_usd()),
         };
         figure(a)
             .total_cmp(&figure(b))

@@ -27,8 +27,8 @@ pub struct Args {
     /// Print one line of JSON a run
     #[arg(long)]
     json: bool,
-    /// List each step beside the guard's view of it
-    #[arg(long, conflicts_with = "json")]
+    /// List each step beside the guard's view of it; with --json, a line a step
+    #[arg(long)]
     steps: bool,
     #[command(flatten)]
     policy: PolicyArgs,
@@ -40,7 +40,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
     let policy = args.policy.load()?;
     let catalog = args.pricing.catalog.load()?;
     let pricing = args.pricing.with(&catalog)?;
-    let traces = args.inputs.read(if args.steps {
+    let traces = args.inputs.read(if args.steps && !args.json {
         Keep::Text
     } else {
         Keep::Fingerprints
@@ -55,7 +55,10 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
             exit = exit.max(Exit::Found);
         }
         if args.json {
-            write_json(out, &report)?;
+            match args.steps {
+                true => steps::write_lines(out, run, &replay)?,
+                false => write_json(out, &report)?,
+            }
             continue;
         }
         totals.add(&report);

@@ -1,13 +1,47 @@
 //! Each step of a run beside the guard's view of it.
 
-use std::io::{Result, Write};
+use std::{
+    collections::BTreeMap,
+    io::{Result, Write},
+};
 
-use loopmeter_core::Gauge;
+use loopmeter_core::{Gauge, Reason};
 use loopmeter_report::{Replay, Run, excerpt};
+use serde_json::json;
 
-use crate::terminal::{BOLD, DIM, Text, level_style};
+use crate::terminal::{BOLD, DIM, Text, level_style, write_json};
 
 const WIDTH: usize = 150;
+
+/// One line of JSON a step, with none of the trace's text but the names of agents and tools.
+pub fn write_lines(out: &mut dyn Write, run: &Run, replay: &Replay) -> Result<()> {
+    for (decision, record) in replay.decisions.iter().zip(&run.steps) {
+        let readings =
+            BTreeMap::from(Gauge::ALL.map(|gauge| (gauge.info().key, decision.readings[gauge])));
+        let tools = record.fingerprint.calls().iter().map(|call| call.tool());
+        let line = json!({
+            "run": run.info.id,
+            "step": decision.step,
+            "task": decision.task,
+            "agent": record.agent,
+            "tools": Vec::from_iter(tools),
+            "level": decision.level,
+            "gauge": decision.gauge,
+            "risk": decision.risk,
+            "progress": decision.progress,
+            "repeats_step": decision.repeat.map(|repeat| repeat.of),
+            "reason": decision.repeat.map(|repeat| repeat.reason),
+            "wasted": replay.wasted_by(decision).is_some(),
+            "readings": readings,
+        });
+        write_json(out, &line)?;
+    }
+    Ok(())
+}
+
+fn name(reason: Reason) -> String {
+    json!(reason).as_str().unwrap_or_default().replace('_', " ")
+}
 
 pub fn write(out: &mut dyn Write, run: &Run, replay: &Replay) -> Result<()> {
     for decision in &replay.decisions {
@@ -31,7 +65,7 @@ pub fn write(out: &mut dyn Write, run: &Run, replay: &Replay) -> Result<()> {
             write!(out, "  {style}{level}{style:#}")?;
         }
         if let Some(repeat) = decision.repeat {
-            write!(out, "  repeats {}", repeat.of)?;
+            write!(out, "  repeats {} ({})", repeat.of, name(repeat.reason))?;
         }
         write!(out, "  {DIM}task {}", decision.task)?;
         for gauge in Gauge::ALL

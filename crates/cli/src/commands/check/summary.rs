@@ -155,6 +155,7 @@ pub struct Totals {
     cost: f64,
     wasted: f64,
     saved: f64,
+    cut: f64,
 }
 
 impl Totals {
@@ -166,6 +167,7 @@ impl Totals {
         self.cost += report.cost_usd.unwrap_or(0.0);
         self.wasted += report.wasted_usd.unwrap_or(0.0);
         self.saved += report.saved_usd.unwrap_or(0.0);
+        self.cut += report.cut_usd.unwrap_or(0.0);
     }
 
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {
@@ -174,10 +176,11 @@ impl Totals {
         }
         write!(out, "{BOLD}{}{BOLD:#}", self.stops)?;
         if self.cost > 0.0 {
-            let [cost, wasted, saved] = [self.cost, self.wasted, self.saved].map(dollars);
+            let [cost, wasted, saved, cut] =
+                [self.cost, self.wasted, self.saved, self.cut].map(dollars);
             write!(
                 out,
-                " They all cost {cost}; loops wasted {wasted}, and the guard saves {saved}."
+                " They all cost {cost}; loops wasted {wasted}. The guard would save {saved}, and cut off {cut} of other work."
             )?;
         }
         for (runs, caveat) in [

@@ -1,0 +1,284 @@
+//! Turns each step into plain [`Facts`], by comparing it with the run so far.
+//!
+//! Only this layer keeps the run's history. It knows no weight and no limit. Its work for a step
+//! does not grow with the run, and its memory is bounded.
+
+mod call;
+mod caller;
+mod memory;
+mod message;
+mod rewording;
+mod shared;
+mod talk;
+mod trend;
+mod types;
+mod waits;
+
+pub use self::types::Reason;
+pub(crate) use self::types::{Difference, Facts, Novelty, Repetition, Wait};
+use self::{
+    call::Call,
+    memory::{AgentHistory, ConversationHistory, Memory},
+    message::Prompt,
+    shared::SharedHistory,
+};
+use crate::{
+    Code, Effect, Fingerprint, Policy,
+    fingerprint::{Outcome, Role},
+    recent::Recent,
+    text::{hash_name, mix},
+};
+
+/// So many agents are remembered at the least.
+pub(crate) const AGENTS: usize = 512;
+/// The conversation of the main agent and its peers.
+pub(crate) const MAIN: u64 = 0;
+/// A context must be at least this large before its halving is taken for a reset.
+const MIN_RESET_TOKENS: u64 = 4000;
+/// Fewer repeats than this within one reply are a figure of speech.
+const MIN_CHANT: f32 = 10.0;
+
+/// The run so far.
+#[derive(Clone, Default)]
+pub(crate) struct History {
+    memory: Memory,
+    agents: Recent<Box<AgentHistory>, AGENTS>,
+    conversations: Recent<Box<ConversationHistory>, AGENTS>,
+    shared: SharedHistory,
+    step: u32,
+    task: u32,
+    /// The step at which a person last asked for something.
+    started: u32,
+    /// The latest step in which any agent made a new change.
+    last_change: u32,
+    /// Whether the trace records what is said.
+    has_text: bool,
+}
+
+impl History {
+    /// Adds the next step.
+    pub fn add(&mut self, step: &Fingerprint, policy: &Policy) -> Facts {
+        self.step = self.step.saturating_add(1);
+        self.has_text |= !step.reply.is_blank || !step.calls.is_empty() || step.message.is_some();
+        let agent = step.agent.as_deref().map_or(MAIN, hash_name);
+        let conversation = if step.delegated { mix(agent, 1) } else { MAIN };
+        let (prompt, started) = self.read_message(step, conversation);
+        let mut facts = Facts {
+            step: self.step,
+            task: self.task,
+            agent,
+            conversation,
+            started,
+            time: step.time,
+            is_talk: step.is_talk(),
+            novelty: Novelty::Neutral,
+            answered: None,
+            outward_actions: 0,
+            consecutive_errors: 0,
+            topic: None,
+            state: None,
+        };
+        self.begin_step(step, &facts);
+        self.read_calls(step, policy, &mut facts);
+        self.read_the_rest(step, policy, prompt, &mut facts);
+        facts
+    }
+
+    /// Also gives the step at which the conversation last started afresh.
+    fn read_message(&mut self, step: &Fingerprint, id: u64) -> (Prompt, u32) {
+        let conversation = &mut **self.conversations.touch(id);
+        let prompt = step.message.as_deref().map_or(Prompt::Nothing, |message| {
+            message::read(&mut self.memory, conversation, id, self.step, message)
+        });
+        if self.task == 0 || id == MAIN && prompt >= Prompt::AskedAgain {
+            self.task += u32::from(self.task == 0 || prompt == Prompt::Request);
+            self.started = self.step;
+        }
+        if prompt >= Prompt::AskedAgain || conversation.started < self.started {
+            conversation.started = self.step;
+            conversation.replies.clear();
+        }
+        (prompt, conversation.started)
+    }
+
+    /// Brings the agent's history up to the moment before its calls run.
+    fn begin_step(&mut self, step: &Fingerprint, facts: &Facts) {
+        let agent = &mut **self.agents.touch(facts.agent);
+        if agent.started != facts.started {
+            agent.calls.clear();
+            *agent = AgentHistory {
+                scope: mix(facts.agent, facts.started.into()),
+                started: facts.started,
+                first_step: if agent.first_step == 0 {
+                    self.step
+                } else {
+                    agent.first_step
+                },
+                calls: std::mem::take(&mut agent.calls),
+                ..AgentHistory::default()
+            };
+        }
+        let has_shrunk = agent.input_tokens >= MIN_RESET_TOKENS
+            && (1..agent.input_tokens / 2).contains(&step.input_tokens);
+        if step.compacted || has_shrunk {
+            agent.last_reset = self.step;
+        }
+        agent.input_tokens = step.input_tokens;
+        agent.waits.add(self.step, step);
+    }
+
+    fn read_calls(&mut self, step: &Fingerprint, policy: &Policy, facts: &mut Facts) {
+        let agent = &mut **self.agents.touch(facts.agent);
+        let mut doubles = 0.0;
+        for (index, call) in step.calls.iter().enumerate() {
+            let settings = policy.tools.get(call.tool());
+            let (identity, effect) = (call.identity(settings), call.effect(settings));
+            let last_change = if step.delegated {
+                agent.last_change
+            } else {
+                self.last_change
+            };
+            let read = call::read(
+                &mut self.memory,
+                agent,
+                Call {
+                    print: call,
+                    step: self.step,
+                    identity,
+                    effect,
+                    last_change,
+                },
+            );
+            let mut novelty = read.novelty;
+            doubles += f32::from(read.is_double);
+            if novelty.is_progress() && !read.is_first {
+                facts.answered = Some(identity);
+            }
+            if novelty.is_progress() && read.is_first && effect >= Effect::Change && !call.failed()
+            {
+                (agent.last_change, self.last_change) = (self.step, self.step);
+            }
+            if call.role == Role::Delegation
+                && let Some(repetition) =
+                    self.shared.redelegation(call, agent.first_step, self.step)
+            {
+                novelty = Novelty::Stale(repetition);
+            }
+            let is_unrecorded = call.outcome == Outcome::Missing && call.request.words == 0;
+            // What a plan or a hand-off brings is in its words, unless it has an answer of its own.
+            let is_said = call.is_talk()
+                && !call.failed()
+                && (call.role == Role::Plan
+                    || call.result.digest.is_brief()
+                    || !novelty.is_progress());
+            if is_said || is_unrecorded || !novelty.is_progress() && policy.expects_call(call) {
+                novelty = Novelty::Neutral;
+            }
+            // A call that gets a long, new answer each time asks something, whatever its name.
+            let is_question = matches!(novelty, Novelty::Learned) && !call.result.digest.is_brief();
+            let duplicate = self
+                .shared
+                .duplicate_effect(call, policy, self.started, self.step);
+            if let Some(repetition) = duplicate.filter(|_| !is_question) {
+                novelty = Novelty::Stale(repetition);
+            }
+            if let Novelty::Stale(repetition) = &mut novelty {
+                repetition.call = Some(index);
+            }
+            facts.novelty = facts.novelty.and(novelty);
+            facts.outward_actions += u32::from(effect == Effect::Outward && !call.failed());
+            *facts.state.get_or_insert(0) ^=
+                mix(identity, call.result.digest.exact).rotate_left(u32::from(read.is_double));
+            if call.failed() {
+                agent.consecutive_errors = agent.consecutive_errors.saturating_add(1);
+            } else if !call.is_wait() {
+                agent.consecutive_errors = 0;
+            }
+        }
+        facts.consecutive_errors = agent.consecutive_errors;
+        let chant = step.chant.max(doubles / 2.0);
+        if chant >= MIN_CHANT && !policy.expects_any(&[Code::Chanting]) {
+            let repetition = Repetition {
+                times: chant as u32,
+                difference: Difference::None,
+                ..Repetition::like(Reason::Chant, self.step)
+            };
+            facts.novelty = facts.novelty.and(Novelty::Stale(repetition));
+        }
+    }
+
+    /// Reads the reply and what the caller says, and closes the step.
+    fn read_the_rest(
+        &mut self,
+        step: &Fingerprint,
+        policy: &Policy,
+        prompt: Prompt,
+        facts: &mut Facts,
+    ) {
+        const TALK: [Code; 4] = [
+            Code::ReasoningCycle,
+            Code::IdleReplies,
+            Code::AgentCycle,
+            Code::ContextOverflow,
+        ];
+        let agent = &mut **self.agents.touch(facts.agent);
+        let conversation = &mut **self.conversations.touch(facts.conversation);
+        let is_unrecorded =
+            step.reply.is_blank && step.calls.is_empty() && (step.is_withheld || !self.has_text);
+        let is_expected = step.calls.iter().any(|call| policy.expects_call(call))
+            || facts.is_talk && policy.expects_any(&TALK);
+        if facts.is_talk && !is_unrecorded {
+            let scope = mix(facts.conversation, facts.started.into());
+            let mut said = talk::read(
+                &mut self.memory,
+                conversation,
+                scope,
+                self.step,
+                step,
+                prompt == Prompt::Repeated,
+            );
+            if let Novelty::Stale(repetition) = &mut said {
+                repetition.call = (!step.calls.is_empty()).then_some(0);
+                repetition.wait = agent.waits.since(repetition.of, Outcome::Answered);
+            }
+            if said.is_progress() || !is_expected {
+                facts.novelty = facts.novelty.and(said);
+            }
+        }
+        if prompt == Prompt::News {
+            facts.novelty = facts.novelty.and(Novelty::Learned);
+        }
+        match caller::read(&mut self.memory, agent, self.step, step) {
+            Some(Novelty::Stale(_))
+                if is_expected
+                    || facts.novelty.repetition().is_some()
+                    || agent.waits.is_waiting()
+                    || policy.expects_any(&[Code::NoProgress, Code::Oscillation]) => {}
+            Some(Novelty::Stale(mut repetition)) => {
+                // Reading moves no state, yet some of it is needed.
+                repetition.subject = step
+                    .state
+                    .filter(|_| !matches!(facts.novelty, Novelty::Learned));
+                facts.novelty = Novelty::Stale(repetition);
+            }
+            Some(novelty) => facts.novelty = facts.novelty.and(novelty),
+            None => {}
+        }
+        if let Novelty::Stale(repetition) = &mut facts.novelty {
+            repetition.follows_reset = repetition.of < agent.last_reset;
+        }
+        let own_state = facts
+            .state
+            .or((!is_unrecorded).then(|| mix(step.reply.wording, step.reply.values)));
+        facts.state = step.state.or(own_state).filter(|_| !is_expected);
+        facts.topic = (!is_expected).then_some(step.reply.topic);
+
+        (agent.previous_step, conversation.last_step) = (self.step, self.step);
+        if !step.calls.is_empty() {
+            conversation.last_call = self.step;
+        }
+        if facts.novelty.is_progress() {
+            (agent.last_progress, conversation.last_progress) = (self.step, self.step);
+        }
+    }
+}

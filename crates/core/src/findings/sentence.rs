@@ -1,0 +1,187 @@
+//! What a finding says happened, in plain words that follow "The agent".
+//!
+//! "Times" are the repeats and the step that they repeat, and "steps"
+//! are the repeats alone.
+
+use super::episode::{Episode, Tally};
+use crate::{
+    Code, Gauge,
+    facts::{Difference, Reason},
+};
+
+pub(super) fn summary(episode: &Episode, gauge: Gauge) -> String {
+    let Some(tally) = episode.main_tally(gauge) else {
+        return match (episode.budget, gauge) {
+            (Some(limit), _) if episode.stop_step.is_some() => {
+                format!("reached its limit of {}", amount(gauge, limit))
+            }
+            (Some(level), _) => format!("reached its warning level of {}", amount(gauge, level)),
+            (_, Gauge::Similarity) => "gave several very similar replies in a row".into(),
+            _ => "came back to the same state again and again".into(),
+        };
+    };
+    let steps = counted(episode.repeats.into(), "step");
+    let tools: Vec<_> = episode.tools.iter().map(|tool| &**tool).collect();
+    let tools = listed(&tools);
+    let code = episode.code(gauge);
+    if episode.is_answered_poll() {
+        return format!("spent {steps} asking {tools} again, until the answer changed");
+    }
+    if let Some(sentence) = one_thing_repeated(episode, tally, code) {
+        return sentence;
+    }
+    let tool = tally.tool.as_deref().unwrap_or_default();
+    let has_failed = episode.failures == episode.repeats;
+    let doing: String = match (code, tally.first.reason) {
+        (_, Reason::Chant) if episode.repeats == 1 => {
+            return "repeated itself over and over within one reply".into();
+        }
+        (Code::ContextOverflow, _) => {
+            return format!("lost its context and did the same work again, for {steps}");
+        }
+        (Code::ToolRetry, _) if has_failed => {
+            return format!("spent {steps} trying {tools} again, and it failed every time");
+        }
+        (Code::AgentCycle, Reason::Redelegated) => {
+            "passing its task down from one sub-agent to the next".into()
+        }
+        (Code::AgentCycle, _) => {
+            return format!(
+                "passed the same work round{} for {steps}, and nothing came of it",
+                others(episode)
+            );
+        }
+        (_, Reason::SameCall) => {
+            "making calls that it had made before, with the same results".into()
+        }
+        (_, Reason::SameRefusal) => "making other calls that met the same refusal".into(),
+        (_, Reason::AnotherError) => "meeting one error after another".into(),
+        (_, Reason::NotFound) => "asking for things that do not exist".into(),
+        (_, Reason::SameAnswer) => format!("asking {tool} in other ways for the same answer"),
+        (_, Reason::Reread) => "reading what it had already read".into(),
+        (_, Reason::FailedFix) => {
+            format!("finding that {tool} still failed in the same way after a change")
+        }
+        (_, Reason::Overwrite) => "replacing a file that it had just written".into(),
+        (_, Reason::DuplicateEffect) => {
+            format!("repeating a call to {tool} that had already taken effect")
+        }
+        (_, Reason::Resent) => "sending the same message again in other words".into(),
+        (_, Reason::Restated) if tally.tool.is_some() => {
+            "going over the same plan without acting on it".into()
+        }
+        (_, Reason::Restated | Reason::HandedOff | Reason::Redelegated) => {
+            format!("talking{} without saying anything new", others(episode))
+        }
+        (_, Reason::Reprompted) => "answering the same demand again".into(),
+        (_, Reason::Blank) => "giving empty replies".into(),
+        (_, Reason::Chant) => "repeating itself over and over within one reply".into(),
+        (_, Reason::SameState) => "in states that it had been in before".into(),
+    };
+    if tally.count == episode.repeats {
+        format!("spent {steps} {doing}")
+    } else {
+        format!(
+            "got nothing new from {steps}, and spent {} of them {doing}",
+            grouped(tally.count.into())
+        )
+    }
+}
+
+/// The sentence for a loop that is one tool in one way throughout, from its first use on.
+fn one_thing_repeated(episode: &Episode, tally: &Tally, code: Code) -> Option<String> {
+    let [tool] = &episode.tools[..] else {
+        return None;
+    };
+    episode.original()?;
+    let times = match episode.repeats + 1 {
+        2 => "twice".into(),
+        count => counted(count.into(), "time"),
+    };
+    let is_uniform = tally.count == episode.repeats && tally.has_one_subject;
+    let has_failed = episode.failures == episode.repeats;
+    Some(match (code, tally.first.reason) {
+        (Code::ToolRetry, Reason::SameCall) if is_uniform => {
+            let result = if has_failed { "error" } else { "answer" };
+            format!("called {tool} {times} and got the same {result}")
+        }
+        (Code::ToolRetry, _) if has_failed => {
+            format!("called {tool} {times} and it failed every time")
+        }
+        (Code::NoProgress, Reason::FailedFix) if is_uniform => {
+            format!("kept making changes, but {tool} gave the same error {times}")
+        }
+        (Code::RepeatedEffect, Reason::DuplicateEffect) if is_uniform => {
+            format!("carried out the same {tool} {times}")
+        }
+        _ => return None,
+    })
+}
+
+/// What was set aside in comparing the steps.
+pub(super) fn ignored(episode: &Episode) -> Vec<String> {
+    let names = episode
+        .differences
+        .iter()
+        .filter_map(|difference| match difference {
+            Difference::None => None,
+            Difference::Labels => Some("request ids, spelling and ignored arguments"),
+            Difference::Values => Some("values that keep changing, such as times and ids"),
+            Difference::Wording => Some("wording"),
+        });
+    names.map(str::to_owned).collect()
+}
+
+fn others(episode: &Episode) -> String {
+    let names = episode.agents.iter().skip(1);
+    let names: Vec<_> = names
+        .map(|(_, name)| name.as_deref().unwrap_or("the main agent"))
+        .collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", listed(&names))
+    }
+}
+
+fn amount(gauge: Gauge, limit: f64) -> String {
+    let whole = limit.ceil() as u64;
+    let cents = (limit * 100.0).round() as u64;
+    match gauge {
+        Gauge::CostUsd if cents == 0 => "less than a cent".into(),
+        Gauge::CostUsd if cents.is_multiple_of(100) => format!("${}", grouped(cents / 100)),
+        Gauge::CostUsd => format!("${}.{:02}", grouped(cents / 100), cents % 100),
+        Gauge::Seconds if whole >= 120 && whole.is_multiple_of(60) => counted(whole / 60, "minute"),
+        Gauge::Seconds => counted(whole, "second"),
+        Gauge::Tokens => counted(whole, "token"),
+        Gauge::OutwardActions => counted(whole, "outward action"),
+        Gauge::ConsecutiveErrors => counted(whole, "error") + " in a row",
+        _ => counted(whole, "step"),
+    }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+fn listed(names: &[&str]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() && most.len() < 4 => {
+            format!("{} and {last}", most.join(", "))
+        }
+        [first, second, third, _, ..] => format!("{first}, {second}, {third} and others"),
+        _ => names.concat(),
+    }
+}

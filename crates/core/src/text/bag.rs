@@ -1,0 +1,22 @@
+//! A fixed-size summary of a text's words, for telling how few of them differ from another's.
+
+const BUCKETS: usize = 32;
+
+/// The sums of the words' hashes, in buckets. The order of the words makes no difference.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct WordBag([u8; BUCKETS]);
+
+impl WordBag {
+    #[inline]
+    pub fn add(&mut self, hash: u64) {
+        let sum = &mut self.0[(hash >> 59) as usize];
+        *sum = sum.wrapping_add(hash as u8 | 1);
+    }
+
+    /// How many words one text has and the other lacks, so a replaced word counts twice. The count
+    /// is close for a handful of words, however long the texts are, and never passes 32.
+    pub fn distance(&self, other: &Self) -> u32 {
+        let pairs = self.0.iter().zip(&other.0);
+        pairs.map(|(ours, theirs)| u32::from(ours != theirs)).sum()
+    }
+}
