@@ -78,6 +78,9 @@ pub struct InnerCall {
 }
 
 impl Billing {
+    /// How many unknown fields, and how many unreadable counts, are kept for one request.
+    pub const MAX_NOTES: usize = 8;
+
     /// As a step holds it: `None` when there is nothing to say.
     pub fn boxed(self) -> Option<Box<Self>> {
         (self != Self::default()).then(|| Box::new(self))
@@ -116,6 +119,7 @@ impl Billing {
             own.extend(other);
             own.sort();
             own.dedup();
+            own.truncate(Self::MAX_NOTES);
         }
         Some(first)
     }

@@ -65,7 +65,7 @@ impl Caveat {
                 format!("There is no price for {model}, so the cost leaves out {steps}.")
             }
             Self::NoVariant { model, term, name } => format!(
-                "There is no price for {} on {model}, so standard rates are used for {steps}.",
+                "There is no price for {} on {model}, so it is ignored for {steps}.",
                 term_name(*term, name)
             ),
             Self::BeforeVariant { term, name, from } => format!(

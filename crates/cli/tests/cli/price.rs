@@ -28,7 +28,7 @@ fn a_tier_changes_the_price_or_gets_a_caveat() {
     assert_eq!(priced("batch")["cost_usd"], 1.0);
     assert_eq!(
         priced("flex")["caveats"][0],
-        "There is no price for the flex tier on flat, so standard rates are used for this request."
+        "There is no price for the flex tier on flat, so it is ignored for this request."
     );
 }
 

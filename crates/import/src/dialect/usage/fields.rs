@@ -4,8 +4,7 @@ use loopmeter_core::Billing;
 
 use crate::json::Json;
 
-/// How many names are kept for one request, and how many characters of each.
-const MAX_NOTES: usize = 8;
+/// How many characters of a name are kept.
 const MAX_NOTE_LENGTH: usize = 60;
 const MAX_DEPTH: usize = 4;
 
@@ -71,7 +70,7 @@ pub fn is_usage(json: Json) -> bool {
 pub fn note(notes: &mut Vec<String>, parts: &[&str]) {
     let letters = parts.iter().flat_map(|part| part.chars());
     let name: String = letters.take(MAX_NOTE_LENGTH).collect();
-    if notes.len() < MAX_NOTES && !notes.contains(&name) {
+    if notes.len() < Billing::MAX_NOTES && !notes.contains(&name) {
         notes.push(name);
     }
 }
