@@ -1,7 +1,7 @@
 //! A picture of agents and the edges between them.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{compact, dollars};
+use loopmeter_cost::format::{compact, figure};
 use loopmeter_review::{Drawing, Edge, Mark, Node};
 
 use crate::browser::use_width;
@@ -74,9 +74,9 @@ fn class(mark: Mark) -> &'static str {
 }
 
 fn node_view(node: &Node, (x, y): (f64, f64)) -> impl IntoView + use<> {
-    let figure = node
-        .cost_usd
-        .map(dollars)
+    let figure = (node.cost_usd)
+        .filter(|usd| usd.known().is_some())
+        .map(figure)
         .or((node.steps > 0).then(|| format!("{} steps", compact(node.steps.into()))));
     view! {
         <div class=class(node.mark) title=node.label.clone() style:left=format!("{x}px") style:top=format!("{y}px")>

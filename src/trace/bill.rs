@@ -1,7 +1,8 @@
 //! The bill by kind of token, by model and by agent.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{count, dollars};
+use loopmeter_core::Dollars;
+use loopmeter_cost::format::{count, dollars, figure};
 use loopmeter_report::{Report, Share};
 
 use crate::{
@@ -61,8 +62,11 @@ fn tokens(tokens: Option<u64>) -> Value {
     })
 }
 
-fn money(usd: Option<f64>) -> Value {
-    usd.map_or("unpriced".into(), |usd| Format::Dollars.value(usd))
+fn money(usd: Dollars) -> Value {
+    Value {
+        number: usd.known(),
+        ..Value::figure(figure(usd))
+    }
 }
 
 fn by_kind(report: &Report) -> Table {
@@ -101,12 +105,22 @@ fn by_kind(report: &Report) -> Table {
             Some(cost.searches),
         )
     });
-    let rows = rows
-        .into_iter()
-        .chain(fees)
-        .map(|(kind, recorded, estimated, usd)| {
-            vec![kind.into(), tokens(recorded), tokens(estimated), money(usd)]
-        });
+    let stated = (cost.filter(|cost| cost.unsplit > 0.0))
+        .map(|cost| ("As stated, not by kind", None, None, Some(cost.unsplit)));
+    // The steps that have no price would add to every kind.
+    let unpriced = report.cost_usd - report.cost_usd.lower_bound().into();
+    let rows =
+        rows.into_iter()
+            .chain(fees)
+            .chain(stated)
+            .map(|(kind, recorded, estimated, usd)| {
+                vec![
+                    kind.into(),
+                    tokens(recorded),
+                    tokens(estimated),
+                    money(Dollars::from(usd) + unpriced),
+                ]
+            });
     Table::new(&["Tokens", "Recorded", "Estimated", "Cost"], rows.collect())
 }
 

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use loopmeter_core::{Finding, Level, LoopEnd};
-use loopmeter_cost::format::{count, dollars};
+use loopmeter_cost::format::{amount, count};
 use loopmeter_report::describe_finding;
 use loopmeter_worker::questions::Inspect;
 
@@ -53,10 +53,9 @@ pub fn level_badge(level: Level) -> impl IntoView {
 /// The advice on all but the worst finding is one tap away.
 fn card(app: App, finding: Finding, is_worst: bool) -> impl IntoView {
     let reference = finding.code.reference();
-    let wasted = finding
-        .wasted_usd
-        .filter(|&usd| usd > 0.0)
-        .map(|usd| format!(" · {} wasted", dollars(usd)));
+    let wasted = Some(finding.wasted_usd)
+        .filter(|usd| usd.lower_bound() > 0.0)
+        .map(|usd| format!(" · {} wasted", amount(usd)));
     let ending = if finding.end == LoopEnd::Recovered {
         " · the agent got out by itself"
     } else {

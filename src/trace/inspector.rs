@@ -1,10 +1,8 @@
 //! A dialog that shows one step in full, or two with their differences highlighted.
 
 use leptos::{html::Dialog, prelude::*};
-use loopmeter_cost::{
-    format::{count, dollars},
-    parse::Kind,
-};
+use loopmeter_cost::format::figure;
+use loopmeter_cost::{format::count, parse::Kind};
 use loopmeter_worker::{
     questions::Inspect,
     view::{Inspection, Passage, Section, StepHeading},
@@ -128,7 +126,7 @@ fn figures(step: &StepHeading) -> String {
         step.time.clone(),
         tokens(step.usage.input, "in"),
         tokens(step.usage.output, "out"),
-        step.usd.map(dollars),
+        Some(figure(step.usd)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -1,7 +1,7 @@
 //! Cumulative cost and context size, by step.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{compact, count, dollars, percent};
+use loopmeter_cost::format::{amount, compact, count, percent};
 use loopmeter_worker::{questions::Shown, view::CurvePoint};
 
 use crate::{
@@ -22,32 +22,39 @@ pub fn Plots() -> impl IntoView {
 }
 
 fn cost(shown: &Shown) -> Option<Chart> {
-    let (bill, wasted) = shown.report.cost_usd.zip(shown.report.wasted_usd)?;
+    let (bill, wasted) = (shown.report.cost_usd, shown.report.wasted_usd);
+    bill.known()?;
     let useful = Series::area(
         "Useful work",
         Ink::Work,
         values(shown, |point| point.spent_usd - point.wasted_usd),
     );
-    let (title, series) = if wasted > 0.0 {
+    let title = match wasted.exact().zip(bill.exact()) {
+        _ if wasted.is_zero() => format!("The run cost {}, none of it on repeats", amount(bill)),
+        Some((wasted, bill)) => format!("Repeats are {} of the bill", percent(wasted / bill)),
+        None => format!(
+            "The run cost {}, and its repeats {}",
+            amount(bill),
+            amount(wasted)
+        ),
+    };
+    let axis = bill
+        .exact()
+        .map_or("Cost of priced steps", |_| "Cost so far");
+    let series = if wasted.lower_bound() > 0.0 {
         let total = Series::area(
             "With repeats",
             Ink::Waste,
             values(shown, |point| point.spent_usd),
         );
-        (
-            format!("Repeats are {} of the bill", percent(wasted / bill)),
-            vec![total, useful],
-        )
+        vec![total, useful]
     } else {
-        (
-            format!("The run cost {}, none of it on repeats", dollars(bill)),
-            vec![useful],
-        )
+        vec![useful]
     };
     Some(by_step(
         shown,
         title,
-        Axis::new("Cost so far", Format::Dollars),
+        Axis::new(axis, Format::Dollars),
         series,
     ))
 }

@@ -2,10 +2,8 @@
 
 use leptos::{html::Div, prelude::*};
 use loopmeter_core::Level;
-use loopmeter_cost::{
-    format::{count, dollars},
-    parse,
-};
+use loopmeter_cost::format::figure;
+use loopmeter_cost::{format::count, parse};
 use loopmeter_worker::{
     questions::{GetRows, Inspect, Locate},
     view::{Fold, Row, RowQuery},
@@ -139,7 +137,7 @@ fn row_view(
             <span class="number">{count(step.into())}{row.wasted.then(|| view! { <span class="offscreen">", a repeat"</span> })}</span>
             <span class="what">{row.agent.map(|agent| view! { <em>{agent}</em> })}<b>{row.tools}</b>{row.text}</span>
             <span class="got">{row.result}</span>
-            <span class="end">{row.level.filter(|&level| level > Level::Note).map(level_badge)}<span>{row.usd.map(dollars)}</span></span>
+            <span class="end">{row.level.filter(|&level| level > Level::Note).map(level_badge)}<span>{row.usd.known().map(|_| figure(row.usd))}</span></span>
         </button>
     }
     .into_any()
@@ -159,7 +157,7 @@ fn fold_view(row: Row, fold: Fold, query: RwSignal<RowQuery>) -> AnyView {
             <span class="number"></span>
             <span class="what"><b>{format!("{} repeats", count(fold.steps.into()))}</b>{format!("steps {}–{}", count(row.step.into()), count(fold.last_step.into()))}</span>
             <span class="got">{format!("{} {}", row.tools, if row.result.is_empty() { row.text } else { row.result })}</span>
-            <span class="end"><span>{row.usd.map(dollars)}</span></span>
+            <span class="end"><span>{row.usd.known().map(|_| figure(row.usd))}</span></span>
         </button>
     }
     .into_any()

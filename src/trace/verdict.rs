@@ -1,7 +1,10 @@
 //! The first thing seen: one sentence, the strip, one slider and the money.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{compact, count, counted, dollars, duration, percent};
+use loopmeter_core::Dollars;
+use loopmeter_cost::format::{
+    amount, compact, count, counted, duration, figure, headline_figure, percent,
+};
 use loopmeter_import::FORMATS;
 use loopmeter_report::{Report, Status};
 use loopmeter_worker::{examples::Example, examples::Group, questions::Inspect};
@@ -102,13 +105,15 @@ fn tone(status: Status) -> &'static str {
 
 fn stats(report: &Report) -> [AnyView; 4] {
     let about = if report.is_estimated() { "≈ " } else { "" };
-    let money = |usd: Option<f64>| {
-        usd.map_or("Unpriced".to_owned(), |usd| {
-            format!("{}{}", if usd > 0.0 { about } else { "" }, dollars(usd))
-        })
+    let money = |usd: Dollars| match usd.exact() {
+        Some(exact) if exact > 0.0 => format!("{about}{}", figure(usd)),
+        _ => headline_figure(usd),
     };
-    let share = |usd: Option<f64>| {
-        let share = usd.zip(report.cost_usd).filter(|&(usd, _)| usd > 0.0);
+    let share = |usd: Dollars| {
+        let share = usd
+            .exact()
+            .zip(report.cost_usd.exact())
+            .filter(|&(usd, _)| usd > 0.0);
         share
             .map(|(usd, bill)| format!("{} of the bill", percent(usd / bill)))
             .unwrap_or_default()
@@ -118,7 +123,7 @@ fn stats(report: &Report) -> [AnyView; 4] {
         .seconds
         .filter(|&seconds| seconds > 0.0)
         .map(|seconds| format!(" in {}", duration(seconds)));
-    let lit = |usd: Option<f64>, class| if usd > Some(0.0) { class } else { "" };
+    let lit = |usd: Dollars, class| if usd.lower_bound() > 0.0 { class } else { "" };
     [
         stat(
             "Bill",
@@ -136,8 +141,12 @@ fn stats(report: &Report) -> [AnyView; 4] {
             "Saved by stopping",
             lit(report.saved_usd, "saved"),
             money(report.saved_usd),
-            match report.cut_usd.filter(|&usd| usd > 0.0) {
-                Some(_) => format!("and {} of work cut off", money(report.cut_usd)),
+            match report
+                .cost_usd
+                .known()
+                .filter(|_| !report.cut_usd.is_zero())
+            {
+                Some(_) => format!("and {} of work cut off", amount(report.cut_usd)),
                 None => share(report.saved_usd),
             },
         ),

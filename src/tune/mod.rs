@@ -6,7 +6,8 @@ mod runs;
 mod sweep;
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{count, counted, dollars, percent};
+use loopmeter_core::Dollars;
+use loopmeter_cost::format::{amount, count, counted, headline_figure, percent};
 use loopmeter_tune::Summary;
 use loopmeter_worker::{examples::FLEET, questions::Summarise};
 
@@ -87,26 +88,22 @@ fn Results() -> impl IntoView {
 }
 
 fn stats(summary: &Summary) -> [AnyView; 4] {
-    let dollars = |usd: f64| {
-        if summary.unpriced < summary.runs {
-            dollars(usd)
-        } else {
-            "Unpriced".to_owned()
-        }
-    };
-    let money = |usd: Option<f64>| usd.map_or("–".to_owned(), dollars);
+    // Where nothing has a price, no figure is given in dollars.
+    let dollars =
+        |usd: Dollars| headline_figure(summary.cost_usd.known().map_or(summary.cost_usd, |_| usd));
+    let money = |usd: Option<Dollars>| usd.map_or("–".to_owned(), dollars);
     [
         stat(
             "Runs",
             "",
             count(summary.runs.into()),
-            format!("{} in all", dollars(summary.cost_usd)),
+            format!("{} in all", amount(summary.cost_usd)),
         ),
         stat(
             "Loop rate",
             "waste",
             percent(summary.loop_rate()),
-            format!("{} wasted", dollars(summary.wasted_usd)),
+            format!("{} wasted", amount(summary.wasted_usd)),
         ),
         if summary.unlabelled == summary.runs {
             stat(
@@ -133,7 +130,7 @@ fn stats(summary: &Summary) -> [AnyView; 4] {
             summary
                 .cost_per_success
                 .map_or("no run is known to be good".to_owned(), |usd| {
-                    format!("{} with no guard", dollars(usd))
+                    format!("{} with no guard", amount(usd))
                 }),
         ),
     ]

@@ -2,10 +2,8 @@
 
 use leptos::prelude::*;
 use loopmeter_core::Policy;
-use loopmeter_cost::{
-    format::{count, percent},
-    parse::Kind,
-};
+use loopmeter_cost::format::share;
+use loopmeter_cost::{format::count, parse::Kind};
 use loopmeter_tune::{Group, Summary};
 use loopmeter_worker::questions::Recommend;
 
@@ -76,7 +74,7 @@ fn group_view(group: &Group) -> impl IntoView + use<> {
     let mut results = Vec::new();
     if group.before.failed > 0 {
         results.push(result("Failed spend saved", |summary| {
-            percent(summary.saved_share())
+            share(summary.saved_share())
         }));
     }
     if group.before.good > 0 {

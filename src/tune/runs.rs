@@ -1,7 +1,7 @@
 //! The list of runs, sortable, with outcomes that the user can correct.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{count, dollars};
+use loopmeter_cost::format::{count, figure};
 use loopmeter_tune::{Listing, Outcome};
 use loopmeter_worker::questions::{Column, ExportRuns, ListRuns};
 
@@ -104,8 +104,8 @@ fn row_view(app: App, index: u32, run: Signal<Option<Listing>>) -> impl IntoView
                 </select>
             </td>
             <td class="number">{cell(|run| count(run.steps.into()))}</td>
-            <td class="number">{cell(|run| run.cost_usd.map_or("unpriced".to_owned(), dollars))}</td>
-            <td class="number">{cell(|run| if run.looped && run.cost_usd.is_some() { dollars(run.wasted_usd) } else { "–".to_owned() })}</td>
+            <td class="number">{cell(|run| figure(run.cost_usd))}</td>
+            <td class="number">{cell(|run| if run.looped { figure(run.wasted_usd) } else { "–".to_owned() })}</td>
             <td>{cell(|run| run.stop.map_or("–".to_owned(), |stop| format!("{}, at step {}", stop.gauge.info().label, count(stop.step.into()))))}</td>
         </tr>
     }

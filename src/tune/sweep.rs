@@ -1,8 +1,9 @@
 //! Money saved against good runs stopped, with the threshold as a handle to drag.
 
 use leptos::prelude::*;
+use loopmeter_cost::format::amount;
 use loopmeter_cost::{
-    format::{count, counted, dollars, percent},
+    format::{count, counted, percent},
     parse::Kind,
 };
 use loopmeter_tune::{Knob, Point, Sweep};
@@ -152,7 +153,7 @@ fn sentence(knob: Knob, point: Point, good: &str) -> String {
         "{} at {} saves {} and stops {good}.",
         knob.label(),
         knob.show(point.value),
-        dollars(point.saved_usd)
+        amount(point.saved_usd)
     )
 }
 
@@ -168,6 +169,19 @@ fn values(sweep: &Sweep, value: fn(&Point) -> f64) -> Vec<f64> {
     sweep.points.iter().map(value).collect()
 }
 
+/// A line can show only what the steps with a price would save.
+fn saved_label(sweep: &Sweep) -> &'static str {
+    if sweep
+        .points
+        .iter()
+        .all(|point| point.saved_usd.exact().is_some())
+    {
+        "Saved"
+    } else {
+        "Priced steps saved"
+    }
+}
+
 fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
     let point = sweep.points.get(handle)?;
     let [good, failed] = sweep.outcomes();
@@ -181,7 +195,9 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
     Some(Chart {
         title: format!(
             "{} of {failed} spend saved, {} of {good} runs stopped",
-            percent(point.saved_share),
+            point
+                .saved_share
+                .map_or("An unknown share".to_owned(), percent),
             percent(point.good_stopped_share)
         ),
         note: "Drag the handle, or use the arrow keys. Other settings stay as they are.".to_owned(),
@@ -191,9 +207,9 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
             xs: values(sweep, |point| point.value),
             series: vec![
                 Series::line(
-                    &format!("Saved on {failed} runs"),
+                    &format!("{} on {failed} runs", saved_label(sweep)),
                     Ink::Saved,
-                    values(sweep, |point| point.saved_share),
+                    values(sweep, |point| point.saved_share.unwrap_or(0.0)),
                 ),
                 Series::line(
                     good_stopped_label(sweep),
@@ -214,23 +230,23 @@ fn trade_off(sweep: &Sweep, handle: usize) -> Option<Chart> {
         .iter()
         .filter(|point| point.good_stopped == 0)
         .map(|point| point.saved_usd)
-        .reduce(f64::max);
+        .max_by(|a, b| {
+            (a.lower_bound().total_cmp(&b.lower_bound()))
+                .then(a.unpriced_steps().cmp(&b.unpriced_steps()))
+        });
     Some(Chart {
         title: free.map_or(format!("Every value stops some {good} runs"), |usd| {
-            format!(
-                "{} can be saved without stopping a {good} run",
-                dollars(usd)
-            )
+            format!("Stopping no {good} run can save {}", amount(usd))
         }),
         note: "On these runs. Up and to the left is better.".to_owned(),
         plot: Plot::Lines(Lines {
             x: Axis::new(good_stopped_label(sweep), Format::Percent),
-            y: Axis::new("Saved", Format::Dollars),
+            y: Axis::new(saved_label(sweep), Format::Dollars),
             xs: values(sweep, |point| point.good_stopped_share),
             series: vec![Series::area(
-                "Saved",
+                saved_label(sweep),
                 Ink::Saved,
-                values(sweep, |point| point.saved_usd),
+                values(sweep, |point| point.saved_usd.lower_bound()),
             )],
             handle: Some(handle),
             ..Lines::default()

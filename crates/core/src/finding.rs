@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Gauge, policy::CallId};
+use crate::{Code, Dollars, Gauge, policy::CallId};
 
 /// How strongly the guard responds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,8 +44,8 @@ pub struct Finding {
     /// How many steps were wasted. It is 0 for a poll that ended in its answer, and for repetition
     /// so slight that only stricter limits than the default ones stop it.
     pub wasted_steps: u32,
-    /// What those steps cost; `None` when none could be priced.
-    pub wasted_usd: Option<f64>,
+    /// What those steps cost.
+    pub wasted_usd: Dollars,
     /// Why the guard thinks so.
     pub evidence: Evidence,
 }
@@ -70,8 +70,8 @@ pub struct Waste {
     pub loops: u32,
     /// How many steps they wasted.
     pub steps: u32,
-    /// What those cost; `None` when none could be priced.
-    pub usd: Option<f64>,
+    /// What those cost.
+    pub usd: Dollars,
 }
 
 /// The grounds for a [`Finding`].

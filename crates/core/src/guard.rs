@@ -1,7 +1,7 @@
 //! The one engine: live agents and replayed traces both go through it.
 
 use crate::{
-    Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Reason, Rules, Waste,
+    Dollars, Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Reason, Rules, Waste,
     facts::History,
     findings::{Alarm, Findings},
     signals::Signals,
@@ -10,8 +10,8 @@ use crate::{
 /// What a step used, as recorded or estimated by the caller.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spend {
-    /// Dollars; `None` when the model is unpriced.
-    pub usd: Option<f64>,
+    /// Its cost.
+    pub usd: Dollars,
     /// Input and output tokens.
     pub tokens: u64,
 }

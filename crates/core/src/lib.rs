@@ -5,6 +5,7 @@
 
 mod billing;
 mod code;
+mod dollars;
 mod facts;
 mod finding;
 mod findings;
@@ -23,6 +24,7 @@ mod usage;
 
 pub use billing::{Billing, InnerCall, Item};
 pub use code::{Code, Reference};
+pub use dollars::Dollars;
 pub use facts::Reason;
 pub use finding::{Evidence, Finding, Level, LoopEnd, Waste};
 pub use fingerprint::{CallPrint, Effect, Fingerprint, is_destructive, is_shell};

@@ -8,6 +8,8 @@
 //! assert_eq!(table, "run,usd\r\n'=1+1,-0.5\r\n");
 //! ```
 
+use loopmeter_core::Dollars;
+
 use crate::format::{printable, trimmed};
 
 /// One value in a table.
@@ -36,6 +38,12 @@ impl From<String> for Cell {
 impl From<f64> for Cell {
     fn from(number: f64) -> Self {
         Self::Number(number)
+    }
+}
+
+impl From<Dollars> for Cell {
+    fn from(usd: Dollars) -> Self {
+        usd.known().into()
     }
 }
 

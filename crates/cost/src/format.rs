@@ -1,5 +1,7 @@
 //! Numbers as people read them. Anything that is not a finite number reads as a dash.
 
+use loopmeter_core::Dollars;
+
 const MINUS: &str = "−";
 
 /// Writes the size with `write`, and a minus sign where the rounded result is not zero.
@@ -22,6 +24,35 @@ fn with_plus(value: f64, write: fn(f64) -> String) -> String {
     } else {
         text
     }
+}
+
+/// A cost within a sentence: "$1.20", "at least $1.20" or "an unknown amount".
+pub fn amount(usd: Dollars) -> String {
+    marked(usd, "at least ").unwrap_or_else(|| "an unknown amount".to_owned())
+}
+
+/// A cost that stands alone, as in a table: "$1.20", "≥ $1.20" or "unpriced".
+pub fn figure(usd: Dollars) -> String {
+    marked(usd, "≥ ").unwrap_or_else(|| "unpriced".to_owned())
+}
+
+/// A [`figure`] that starts with a capital, to be shown large.
+pub fn headline_figure(usd: Dollars) -> String {
+    marked(usd, "≥ ").unwrap_or_else(|| "Unpriced".to_owned())
+}
+
+fn marked(usd: Dollars, if_partial: &str) -> Option<String> {
+    let mark = if usd.exact().is_some() {
+        ""
+    } else {
+        if_partial
+    };
+    Some(format!("{mark}{}", dollars(usd.known()?)))
+}
+
+/// A share of a cost, which is not known where either has no price.
+pub fn share(share: Option<f64>) -> String {
+    share.map_or_else(|| "not known".to_owned(), percent)
 }
 
 /// At most this many decimals, with no trailing zeros.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use loopmeter_core::{Billing, Item, Timestamp, Usage};
+use loopmeter_core::{Billing, Dollars, Item, Timestamp, Usage};
 
 use crate::catalog::Listing;
 use crate::caveat::item_name;
@@ -28,7 +28,7 @@ pub struct Request<'a> {
 /// What a request cost.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Price<'a> {
-    /// The request's own call, and then each call inside it.
+    /// The request's own call, and then each call inside it. Those of one model stand together.
     pub calls: Vec<CallPrice<'a>>,
     /// Whether the catalog gave the cost, and not a seller's charge or a tool's estimate.
     pub is_listed: bool,
@@ -47,13 +47,38 @@ pub struct CallPrice<'a> {
     pub cost: Option<Cost>,
 }
 
-impl Price<'_> {
+/// The cost of calls that are all part of one step.
+fn step_cost(calls: &[CallPrice]) -> Dollars {
+    let costs = calls.iter().filter_map(|call| call.cost);
+    let known: Dollars = costs.map(|cost| Dollars::from(cost.total())).sum();
+    if calls.iter().all(|call| call.cost.is_some()) {
+        known
+    } else {
+        known + Dollars::UNKNOWN
+    }
+}
+
+impl<'a> Price<'a> {
     /// The cost of the calls that could be priced; `None` when none could.
     pub fn cost(&self) -> Option<Cost> {
         let priced = self.calls.iter().filter_map(|call| call.cost);
         priced.reduce(|mut sum, more| {
             sum += more;
             sum
+        })
+    }
+
+    /// The cost of the request, as one step of a sum.
+    pub fn usd(&self) -> Dollars {
+        step_cost(&self.calls)
+    }
+
+    /// Each model's name, tokens and cost.
+    pub fn by_model(&self) -> impl Iterator<Item = (&'a str, Usage, Dollars)> {
+        self.calls.chunk_by(|a, b| a.model == b.model).map(|calls| {
+            let mut tokens = Usage::default();
+            calls.iter().for_each(|call| tokens += call.usage);
+            (calls[0].model, tokens, step_cost(calls))
         })
     }
 
@@ -137,6 +162,7 @@ impl<'a> Pricer<'a> {
             let cost = self.cost(&call, billing, request.time, &mut caveats);
             calls.push(CallPrice { model, usage, cost });
         }
+        calls[1..].sort_by_key(|call| (call.model != request.model, call.model));
         let mut price = Price {
             calls,
             is_listed: true,

@@ -49,7 +49,7 @@ pub use analyze::analyze;
 pub use error::Error;
 pub use guard::Guard;
 pub use loopmeter_core::{
-    Billing, Gauge, InnerCall, Item, Message, Policy, PolicyError, Preset, Speaker, Step,
+    Billing, Dollars, Gauge, InnerCall, Item, Message, Policy, PolicyError, Preset, Speaker, Step,
     Timestamp, ToolCall, Usage, policy,
 };
 pub use loopmeter_cost::Catalog;

@@ -53,15 +53,15 @@ impl Meter {
             usage,
             billing: step.billing.as_deref(),
         });
-        let usd = price.cost().map(|cost| cost.total());
+        let usd = price.usd();
 
         if step.model.is_none() {
             totals.assumed_model.get_or_insert_with(|| name.to_owned());
         }
-        if let Some(usd) = usd {
+        if let Some(usd) = usd.known() {
             *totals.cost_usd.get_or_insert(0.0) += usd;
         }
-        totals.unpriced_steps += u64::from(!price.is_complete());
+        totals.unpriced_steps += u64::from(usd.unpriced_steps());
         for caveat in &price.caveats {
             let sentence = caveat.describe("some steps");
             if totals.caveats.len() < CAVEATS_KEPT && !totals.caveats.contains(&sentence) {

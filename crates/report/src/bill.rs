@@ -2,8 +2,8 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use loopmeter_core::{Timestamp, Usage};
-use loopmeter_cost::{CallPrice, Catalog, Caveat, Cost, Price, Pricer, Request};
+use loopmeter_core::{Dollars, Timestamp, Usage};
+use loopmeter_cost::{Catalog, Caveat, Cost, Price, Pricer, Request};
 use serde::{Deserialize, Serialize};
 
 use crate::Run;
@@ -28,8 +28,10 @@ pub struct Share {
     pub steps: u32,
     /// Its tokens, recorded or estimated.
     pub tokens: Usage,
-    /// Its cost; `None` when none of its steps could be priced.
-    pub cost_usd: Option<f64>,
+    /// Its cost.
+    pub cost_usd: Dollars,
+    /// How many of its steps that leaves out, in whole or in part.
+    pub unpriced_steps: u32,
 }
 
 impl Share {
@@ -37,7 +39,7 @@ impl Share {
     pub fn first_unpriced(models: &[Self]) -> Option<String> {
         models
             .iter()
-            .find(|model| model.cost_usd.is_none())?
+            .find(|model| model.cost_usd.known().is_none())?
             .name
             .clone()
     }
@@ -46,8 +48,8 @@ impl Share {
 /// A priced run. Each step is priced at its own model, date and terms.
 #[derive(Clone, Debug, Default)]
 pub struct Bill {
-    /// Each step's dollars; `None` where the catalog lacks its model.
-    pub steps: Vec<Option<f64>>,
+    /// Each step's cost.
+    pub steps: Vec<Dollars>,
     /// The total by kind of token; `None` when nothing could be priced.
     pub cost: Option<Cost>,
     /// The total by model, dearest first.
@@ -98,7 +100,7 @@ impl Bill {
                 billing,
             });
             if price.is_complete() {
-                unpriced.beside_usd += price.cost().map_or(0.0, |cost| cost.total());
+                unpriced.beside_usd += price.usd().lower_bound();
             } else {
                 let weight = (step.usage().total() as f64).max(1.0);
                 unpriced.weight += weight;
@@ -106,14 +108,10 @@ impl Bill {
                     price.fall_back_on(per_token * weight);
                 }
             }
-            for (index, call) in price.calls.iter().enumerate() {
-                let is_first = price.calls[..index]
-                    .iter()
-                    .all(|other| other.model != call.model);
-                let name = Some(call.model).filter(|name| !name.is_empty());
-                models.add(name, is_first, call);
-                agents.add(step.agent.as_deref(), index == 0, call);
+            for (name, tokens, usd) in price.by_model() {
+                models.add(Some(name).filter(|name| !name.is_empty()), tokens, usd);
             }
+            agents.add(step.agent.as_deref(), step.usage(), price.usd());
             bill.add(price, billing.and_then(|billing| billing.estimated_usd));
         }
         let used = models
@@ -131,7 +129,7 @@ impl Bill {
 
     fn add(&mut self, price: Price, estimated_usd: Option<f64>) {
         let cost = price.cost();
-        self.steps.push(cost.map(|cost| cost.total()));
+        self.steps.push(price.usd());
         if let Some(cost) = cost {
             *self.cost.get_or_insert_default() += cost;
         }
@@ -146,15 +144,14 @@ impl Bill {
     }
 
     /// The whole run's dollars.
-    pub fn total(&self) -> Option<f64> {
-        self.cost.map(|cost| cost.total())
+    pub fn total(&self) -> Dollars {
+        self.steps.iter().copied().sum()
     }
 
     /// The dollars spent after step `after`, up to and including step `until`.
-    pub fn between(&self, after: u32, until: u32) -> Option<f64> {
+    pub fn between(&self, after: u32, until: u32) -> Dollars {
         let steps = self.steps.iter().take(until as usize).skip(after as usize);
-        self.cost
-            .map(|_| steps.flatten().fold(0.0, |sum, usd| sum + usd))
+        steps.copied().sum()
     }
 }
 
@@ -171,21 +168,21 @@ struct Unpriced {
 struct Shares<'a>(BTreeMap<Option<&'a str>, Share>);
 
 impl<'a> Shares<'a> {
-    fn add(&mut self, name: Option<&'a str>, is_new_step: bool, call: &CallPrice) {
+    /// Adds a step, or the part of it that one model did.
+    fn add(&mut self, name: Option<&'a str>, tokens: Usage, usd: Dollars) {
         let share = self.0.entry(name).or_insert_with(|| Share {
             name: name.map(str::to_owned),
             ..Share::default()
         });
-        share.steps += u32::from(is_new_step);
-        share.tokens += call.usage;
-        if let Some(cost) = call.cost {
-            *share.cost_usd.get_or_insert(0.0) += cost.total();
-        }
+        share.steps += 1;
+        share.tokens += tokens;
+        share.cost_usd += usd;
+        share.unpriced_steps = share.cost_usd.unpriced_steps();
     }
 
     fn dearest_first(self) -> Vec<Share> {
         let mut shares: Vec<_> = self.0.into_values().collect();
-        let usd = |share: &Share| share.cost_usd.unwrap_or(0.0);
+        let usd = |share: &Share| share.cost_usd.lower_bound();
         shares.sort_by(|a, b| usd(b).total_cmp(&usd(a)));
         shares
     }

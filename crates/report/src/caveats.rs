@@ -94,7 +94,12 @@ pub(crate) fn caveats(report: &Report, run: &Run, bill: &Bill) -> Vec<String> {
     } = bill.estimates;
     // Tools state $0 where they have no price.
     match run.info.stated_cost_usd.filter(|&stated| stated > 0.0) {
-        Some(stated) if bill.total().is_none_or(|ours| differs(stated, ours)) => {
+        Some(stated)
+            if bill
+                .total()
+                .known()
+                .is_none_or(|ours| differs(stated, ours)) =>
+        {
             notes.push(format!(
                 "The file states its own cost as {}.",
                 dollars(stated)

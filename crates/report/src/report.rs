@@ -1,13 +1,13 @@
 //! The summary of one run that every host shows. Its JSON is a promise to outside programs.
 
-use loopmeter_core::{Finding, Gauge, Usage};
+use loopmeter_core::{Dollars, Finding, Gauge, Usage};
 use loopmeter_cost::Cost;
 use loopmeter_import::Problem;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Bill, Record, Replay, Run, Share, Verdict, caveats::caveats};
 
-/// One run's totals and findings. Dollars are `None` when nothing could be priced.
+/// One run's totals and findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// The run's id.
@@ -31,7 +31,9 @@ pub struct Report {
     /// An estimate of the tokens that it does not.
     pub estimated_tokens: Usage,
     /// The whole bill.
-    pub cost_usd: Option<f64>,
+    pub cost_usd: Dollars,
+    /// How many steps the bill leaves out, in whole or in part, since they have no price.
+    pub unpriced_steps: u32,
     /// The bill by kind of token.
     pub cost_by_kind: Option<Cost>,
     /// The bill by model.
@@ -43,11 +45,11 @@ pub struct Report {
     /// The models that are priced at custom rates.
     pub custom_priced: Vec<String>,
     /// The cost of the loops' repeats.
-    pub wasted_usd: Option<f64>,
+    pub wasted_usd: Dollars,
     /// The cost from `stop_step` to the end of the loop, or of the run if the agent never leaves it.
-    pub saved_usd: Option<f64>,
+    pub saved_usd: Dollars,
     /// The rest of the cost after `stop_step`: work that the stop would have cut off.
-    pub cut_usd: Option<f64>,
+    pub cut_usd: Dollars,
     /// The step after whose results the guard first stops the agent.
     pub stop_step: Option<u32>,
     /// The gauge that reached its limit there.
@@ -79,6 +81,12 @@ impl Report {
         let steps = run.steps.len() as u32;
         let stop_step = stop.map_or(steps, |stop| stop.step);
         let loop_end = stop.map_or(steps, |stop| replay.loop_ends()[stop.step as usize - 1]);
+        let total = bill.total();
+        // Where nothing has a price, no figure is given in dollars, not even that of no steps.
+        let part = |usd: Dollars| match total.known() {
+            None if usd.is_zero() => Dollars::UNKNOWN,
+            _ => usd,
+        };
         let mut report = Self {
             id: run.info.id.clone(),
             format: run.info.format.clone(),
@@ -95,15 +103,16 @@ impl Report {
             seconds: run.seconds(),
             tokens: sum(|step| step.recorded),
             estimated_tokens: sum(|step| step.estimated),
-            cost_usd: bill.total(),
+            cost_usd: total,
+            unpriced_steps: total.unpriced_steps(),
             cost_by_kind: bill.cost,
             models: bill.models.clone(),
             agents: bill.agents.clone(),
             assumed_model: bill.assumed_model.clone(),
             custom_priced: bill.custom_priced.clone(),
-            wasted_usd: bill.cost.map(|_| replay.waste.usd.unwrap_or(0.0)),
-            saved_usd: bill.between(stop_step, loop_end),
-            cut_usd: bill.between(loop_end, steps),
+            wasted_usd: part(replay.waste.usd),
+            saved_usd: part(bill.between(stop_step, loop_end)),
+            cut_usd: part(bill.between(loop_end, steps)),
             stop_step: stop.map(|stop| stop.step),
             stop_gauge: stop.and_then(|stop| stop.gauge),
             verdict: Verdict::default(),
@@ -152,7 +161,7 @@ impl Report {
         let rank = |finding: &Finding| {
             (
                 finding.stop_step.map(std::cmp::Reverse),
-                finding.wasted_usd,
+                finding.wasted_usd.lower_bound(),
                 finding.wasted_steps,
             )
         };

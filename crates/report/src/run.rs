@@ -46,6 +46,12 @@ impl Record {
         usage += self.estimated.unwrap_or_default();
         usage
     }
+
+    /// The same without the calls inside it, so that its input is the size of the context.
+    pub fn own_usage(&self) -> Usage {
+        let usage = self.usage();
+        (self.billing.as_ref()).map_or(usage, |billing| billing.own_usage(usage))
+    }
 }
 
 impl Run {

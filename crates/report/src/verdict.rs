@@ -1,7 +1,7 @@
 //! A run's outcome in two plain sentences.
 
-use loopmeter_core::{Finding, LoopEnd, Waste};
-use loopmeter_cost::format::{count, counted, dollars};
+use loopmeter_core::{Dollars, Finding, LoopEnd, Waste};
+use loopmeter_cost::format::{amount, count, counted, dollars};
 use loopmeter_import::RunInfo;
 use serde::{Deserialize, Serialize};
 
@@ -77,11 +77,11 @@ pub fn describe_finding(finding: &Finding) -> String {
 
 fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
     let about = if report.is_estimated() { "about " } else { "" };
+    let roughly = |usd: Dollars| format!("{}{}", usd.exact().map_or("", |_| about), amount(usd));
     let Some(finding) = report.main_loop() else {
         let steps = steps(report.steps);
-        let cost = report
-            .cost_usd
-            .map(|usd| format!(", which cost {about}{}", dollars(usd)))
+        let cost = (report.cost_usd.known())
+            .map(|_| format!(", which cost {}", roughly(report.cost_usd)))
             .unwrap_or_default();
         return if info.content_missing {
             format!("Loops could not be checked: this export lacks the text of its {steps}{cost}.")
@@ -97,9 +97,16 @@ fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
             format!("No loop in {steps}{cost}.")
         };
     };
-    let amount = match waste.usd.zip(report.cost_usd) {
-        Some((wasted, bill)) => format!("{about}{} of a {} bill", dollars(wasted), dollars(bill)),
-        None => steps(waste.steps),
+    let amount = match (waste.usd.known(), report.cost_usd.exact()) {
+        (None, _) => steps(waste.steps),
+        (Some(wasted), Some(bill)) => {
+            format!("{about}{} of a {} bill", dollars(wasted), dollars(bill))
+        }
+        (Some(_), None) => format!(
+            "{} of a bill of {}",
+            roughly(waste.usd),
+            amount(report.cost_usd)
+        ),
     };
     let (what, start) = (describe_finding(finding), count(finding.first_step.into()));
     let is_waste = finding.wasted_steps > 0;
@@ -140,7 +147,7 @@ fn guard(report: &Report, status: Status, loop_end: u32) -> String {
         Status::OverBudget => format!("The limit on {}", gauge.info().label.to_lowercase()),
         _ => "The guard".to_owned(),
     };
-    let amount = |usd: Option<f64>, number| usd.map_or_else(|| steps(number), dollars);
+    let amount = |usd: Dollars, number| usd.known().map_or_else(|| steps(number), |_| amount(usd));
     let saving = match loop_end - step {
         _ if step == report.steps => ", its last".to_owned(),
         0 => String::new(),

@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use loopmeter_core::Dollars;
 use serde::{Deserialize, Serialize};
 
 use crate::wording::counted;
@@ -31,8 +32,8 @@ pub struct Node {
     pub agents: u32,
     /// Their steps; 0 in a design.
     pub steps: u32,
-    /// Their cost, where it is known.
-    pub cost_usd: Option<f64>,
+    /// Their cost; `None` for an agent that is only planned, or took no step.
+    pub cost_usd: Option<Dollars>,
     /// Their earliest step, to jump to.
     pub first_step: Option<u32>,
     /// Its place in the cycles.
@@ -41,6 +42,13 @@ pub struct Node {
     pub x: f32,
     /// From 0 at the top to 1 at the bottom.
     pub y: f32,
+}
+
+impl Node {
+    /// The dollars by which nodes are ranked.
+    pub(crate) fn least_cost(&self) -> f64 {
+        self.cost_usd.unwrap_or_default().lower_bound()
+    }
 }
 
 /// Work that passes from one node to another, or back to the same one.
@@ -128,7 +136,7 @@ fn choose(nodes: &[Node], edges: &[Edge], leading: &mut dyn Iterator<Item = usiz
         MOST_NODES
     } else {
         // The first node is where the work starts, so it stays in view.
-        let cost = |node: usize| nodes[node].cost_usd.unwrap_or(0.0);
+        let cost = |node: usize| nodes[node].least_cost();
         others[1..].sort_by(|&a, &b| cost(b).total_cmp(&cost(a)));
         if nodes.iter().any(|node| node.mark == Mark::Runaway) {
             others.truncate(1);
@@ -152,7 +160,7 @@ fn fold(nodes: &mut dyn Iterator<Item = &Node>) -> Node {
         folded.mark = folded.mark.max(node.mark);
         folded.first_step = folded.first_step.into_iter().chain(node.first_step).min();
         if let Some(usd) = node.cost_usd {
-            *folded.cost_usd.get_or_insert(0.0) += usd;
+            *folded.cost_usd.get_or_insert_default() += usd;
         }
     }
     Node {

@@ -155,7 +155,7 @@ impl Monitor {
             ),
             Series::of(
                 Measure::CostPerHour,
-                &clock.hourly(&|index| bill.steps[index].unwrap_or(0.0)),
+                &clock.hourly(&|index| bill.steps[index].lower_bound()),
                 Some(levels.cost_per_hour),
             ),
             Series::of(
@@ -176,7 +176,7 @@ impl Monitor {
         ];
         series.retain(|series| series.measure != Measure::CostPerHour || bill.cost.is_some());
         let alerts = || series.iter().flat_map(|series| &series.alerts);
-        let summary = match alerts().min_by_key(|alert| alert.at.step) {
+        let mut summary = match alerts().min_by_key(|alert| alert.at.step) {
             Some(first) => format!(
                 "The first alert comes at {}. {}",
                 step(first.at.step),
@@ -184,6 +184,10 @@ impl Monitor {
             ),
             None => "No measure reaches its warning level.".to_owned(),
         };
+        let total = bill.total();
+        if total.known().is_some() && total.exact().is_none() {
+            summary += " The cost an hour leaves out steps that have no price.";
+        }
         Some(Self {
             start,
             seconds,

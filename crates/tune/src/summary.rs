@@ -2,8 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use loopmeter_core::{Gauge, Policy};
-use loopmeter_cost::format::{count, counted, dollars, percent};
+use loopmeter_core::{Dollars, Gauge, Policy};
+use loopmeter_cost::format::{self, count, counted, figure, percent};
 use serde::{Deserialize, Serialize};
 
 use crate::{Stop, Trial};
@@ -62,7 +62,7 @@ impl Grouping {
     }
 }
 
-/// Totals over some runs. Dollars leave out unpriced runs.
+/// Totals over some runs.
 ///
 /// Good and failed mean that the outcome is stated. One that is presumed comes from the detector,
 /// and so cannot show how well the detector does.
@@ -76,7 +76,7 @@ pub struct Summary {
     pub failed: u32,
     /// Those whose outcome nobody stated.
     pub unlabelled: u32,
-    /// Those with no price.
+    /// Those with a step that has no price.
     pub unpriced: u32,
     /// Those with tokens that are estimates.
     pub estimated: u32,
@@ -91,19 +91,19 @@ pub struct Summary {
     /// How many runs each gauge stops, most first.
     pub stop_reasons: Vec<(Gauge, u32)>,
     /// What they cost as recorded.
-    pub cost_usd: f64,
+    pub cost_usd: Dollars,
     /// The failed runs' part of that.
-    pub failed_usd: f64,
+    pub failed_usd: Dollars,
     /// The loops' repeats' part of it.
-    pub wasted_usd: f64,
+    pub wasted_usd: Dollars,
     /// What failed runs spent after their stops. Cutting a good run short is no saving.
-    pub saved_usd: f64,
+    pub saved_usd: Dollars,
     /// What runs with no stated outcome spent after their stops.
-    pub unlabelled_after_stop_usd: f64,
-    /// The cost of all priced runs with an outcome, over the good ones among them.
-    pub cost_per_success: Option<f64>,
+    pub unlabelled_after_stop_usd: Dollars,
+    /// The cost of all runs with an outcome, over the good ones among them.
+    pub cost_per_success: Option<Dollars>,
     /// The same had the policy been in force, when a good run that it stops is no success.
-    pub guarded_cost_per_success: Option<f64>,
+    pub guarded_cost_per_success: Option<Dollars>,
 }
 
 /// A share that is 0 of nothing.
@@ -116,16 +116,15 @@ impl Summary {
     pub fn of<'a>(trials: impl IntoIterator<Item = &'a Trial>, policy: &Policy) -> Self {
         let mut sum = Self::default();
         let mut stops = Vec::new();
-        let (mut successes, mut guarded_successes, mut labelled_usd, mut guarded_usd) =
-            (0, 0, 0.0, 0.0);
+        let (mut labelled_usd, mut guarded_usd) = (Dollars::default(), Dollars::default());
         for trial in trials {
             let stop = trial.stop(policy);
             let (cost, saved) = (
-                trial.cost_usd.unwrap_or(0.0),
-                stop.map_or(0.0, |stop| stop.later_usd()),
+                trial.cost_usd,
+                stop.map(|stop| stop.later_usd()).unwrap_or_default(),
             );
             sum.runs += 1;
-            sum.unpriced += u32::from(trial.cost_usd.is_none());
+            sum.unpriced += u32::from(trial.cost_usd.exact().is_none());
             sum.estimated += u32::from(trial.is_estimated);
             sum.looping += u32::from(trial.looped);
             sum.cost_usd += cost;
@@ -141,8 +140,6 @@ impl Summary {
             if is_good {
                 sum.good += 1;
                 sum.good_stopped += u32::from(stop.is_some());
-                successes += u32::from(trial.cost_usd.is_some());
-                guarded_successes += u32::from(trial.cost_usd.is_some() && stop.is_none());
             } else {
                 sum.failed += 1;
                 sum.failed_stopped += u32::from(stop.is_some());
@@ -150,9 +147,8 @@ impl Summary {
                 sum.saved_usd += saved;
             }
         }
-        let each = |usd: f64, successes: u32| (successes > 0).then(|| usd / f64::from(successes));
-        sum.cost_per_success = each(labelled_usd, successes);
-        sum.guarded_cost_per_success = each(guarded_usd, guarded_successes);
+        sum.cost_per_success = labelled_usd.per(sum.good);
+        sum.guarded_cost_per_success = guarded_usd.per(sum.good - sum.good_stopped);
         sum.stopped = stops.len() as u32;
         sum.stop_reasons = Self::stop_reasons(stops);
         sum
@@ -193,16 +189,16 @@ impl Summary {
             0 => "no run is known to be good".to_owned(),
             good => format!("stops {}", of(self.good_stopped, good, "good run")),
         };
-        let known = if self.failed == 0 || self.unpriced == self.runs {
-            format!(
+        let known = match self.saved_share().filter(|_| self.failed > 0) {
+            None => format!(
                 "This policy stops {}, and {good}.",
                 counted(self.failed_stopped as usize, "failed run")
-            )
-        } else {
-            format!(
-                "This policy saves {} of what failed runs spend, and {good}.",
-                percent(self.saved_share())
-            )
+            ),
+            Some(share) => format!(
+                "This policy saves {} of what failed runs spend{}, and {good}.",
+                percent(share),
+                self.failed_usd.exact().map_or(" on priced steps", |_| "")
+            ),
         };
         match self.unlabelled {
             0 => known,
@@ -220,9 +216,9 @@ impl Summary {
         share(self.good_stopped.into(), self.good.into())
     }
 
-    /// The share of failed runs' cost that it saves.
-    pub fn saved_share(&self) -> f64 {
-        share(self.saved_usd, self.failed_usd)
+    /// The share of failed runs' cost that it saves; `None` when either has no price.
+    pub fn saved_share(&self) -> Option<f64> {
+        self.saved_usd.share_of(self.failed_usd)
     }
 
     /// Labelled figures. Every summary has the same labels, so that two can stand side by side.
@@ -234,9 +230,9 @@ impl Summary {
                 percent(share(part.into(), whole.into()))
             )
         };
-        let money = |usd: Option<f64>| match usd {
-            _ if self.unpriced == self.runs => "unpriced".to_owned(),
-            Some(usd) => dollars(usd),
+        let money = |usd: Option<Dollars>| match usd {
+            _ if self.cost_usd.known().is_none() => figure(self.cost_usd),
+            Some(usd) => figure(usd),
             None => "no successes".to_owned(),
         };
         let if_known = |figure: String| {
@@ -277,7 +273,7 @@ impl Summary {
                 if_known(format!(
                     "{} ({})",
                     money(Some(self.saved_usd)),
-                    percent(self.saved_share())
+                    format::share(self.saved_share())
                 )),
             ),
         ]
@@ -309,7 +305,7 @@ impl Summary {
         });
         let unpriced = (self.unpriced > 0).then(|| {
             format!(
-                "There is no price for {}, so the dollars leave them out.",
+                "There are steps with no price in {}, and the dollars leave those steps out.",
                 some(self.unpriced)
             )
         });

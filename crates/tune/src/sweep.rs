@@ -1,6 +1,6 @@
 //! Money saved against good runs stopped, as one setting moves.
 
-use loopmeter_core::{Gauge, Policy, Rules, Unit};
+use loopmeter_core::{Dollars, Gauge, Policy, Rules, Unit};
 use loopmeter_cost::{csv, format, parse::Kind};
 use serde::{Deserialize, Serialize};
 
@@ -162,9 +162,9 @@ pub struct Point {
     /// Failed runs stopped.
     pub failed_stopped: u32,
     /// What those spent after their stops. Where failure is only presumed, just the loop counts.
-    pub saved_usd: f64,
-    /// Its share of all that failed runs spent.
-    pub saved_share: f64,
+    pub saved_usd: Dollars,
+    /// Its share of all that failed runs spent; `None` when either has no price.
+    pub saved_share: Option<f64>,
 }
 
 /// A policy tried at many values of one knob, with its other settings as they are.
@@ -190,13 +190,13 @@ impl Sweep {
         if knob == Knob::Sensitivity {
             strictest_first.reverse();
         }
-        let (mut good, mut failed_usd) = (0.0, 0.0);
+        let (mut good, mut failed_usd) = (0.0, Dollars::default());
         for trial in trials {
             let (mut rules, is_good, mut passed) = (trial.rules(policy), trial.is_good(), 0);
             if is_good {
                 good += 1.0;
             } else {
-                failed_usd += trial.cost_usd.unwrap_or(0.0);
+                failed_usd += trial.cost_usd;
             }
             // A looser value never stops a run sooner, so each search resumes where the last ended.
             for point in &mut strictest_first {
@@ -218,7 +218,7 @@ impl Sweep {
         }
         for point in &mut points {
             point.good_stopped_share = share(point.good_stopped.into(), good);
-            point.saved_share = share(point.saved_usd, failed_usd);
+            point.saved_share = point.saved_usd.share_of(failed_usd);
         }
         let has_presumed = trials.iter().any(|trial| trial.success.is_none());
         Self {
@@ -260,6 +260,7 @@ impl Sweep {
             "failed_stopped",
             "saved_usd",
             "saved_percent",
+            "unpriced_steps_saved",
         ];
         let row = |point: &Point| {
             vec![
@@ -268,7 +269,8 @@ impl Sweep {
                 (point.good_stopped_share * 100.0).into(),
                 point.failed_stopped.into(),
                 point.saved_usd.into(),
-                (point.saved_share * 100.0).into(),
+                point.saved_share.map(|share| share * 100.0).into(),
+                point.saved_usd.unpriced_steps().into(),
             ]
         };
         csv::write(&header, self.points.iter().map(row))

@@ -1,6 +1,6 @@
 //! One replayed run, with what is needed to try any limit on it.
 
-use loopmeter_core::{Gauge, Policy, Readings, Rules};
+use loopmeter_core::{Dollars, Gauge, Policy, Readings, Rules};
 use loopmeter_cost::csv;
 use loopmeter_report::{Bill, Replay, Run};
 use serde::{Deserialize, Serialize};
@@ -45,14 +45,14 @@ pub struct Stop {
     /// The gauge that reached its limit.
     pub gauge: Gauge,
     /// What the later steps of the loop cost, as in a report.
-    pub saved_usd: f64,
+    pub saved_usd: Dollars,
     /// What the rest of the later steps cost.
-    pub cut_usd: f64,
+    pub cut_usd: Dollars,
 }
 
 impl Stop {
     /// What all the later steps cost, which only in a run that failed is all saved.
-    pub fn later_usd(&self) -> f64 {
+    pub fn later_usd(&self) -> Dollars {
         self.saved_usd + self.cut_usd
     }
 }
@@ -71,14 +71,14 @@ pub struct Trial {
     pub(crate) file: Option<String>,
     /// Equal for runs that open with the same request.
     pub(crate) request: Option<u64>,
-    pub(crate) cost_usd: Option<f64>,
-    pub(crate) wasted_usd: f64,
+    pub(crate) cost_usd: Dollars,
+    pub(crate) wasted_usd: Dollars,
     pub(crate) looped: bool,
     pub(crate) is_estimated: bool,
     is_stuck: bool,
     readings: Vec<Readings>,
     /// The dollars spent after each step.
-    later_usd: Vec<f64>,
+    later_usd: Vec<Dollars>,
     loop_ends: Vec<u32>,
 }
 
@@ -93,10 +93,10 @@ pub struct Listing {
     pub outcome: Outcome,
     /// Its model calls.
     pub steps: u32,
-    /// Its cost; `None` when it is unpriced.
-    pub cost_usd: Option<f64>,
+    /// Its cost.
+    pub cost_usd: Dollars,
     /// The cost of its loops' repeats.
-    pub wasted_usd: f64,
+    pub wasted_usd: Dollars,
     /// Whether it holds a loop.
     pub looped: bool,
     /// Where the policy stops it.
@@ -111,9 +111,9 @@ impl Trial {
             .iter()
             .map(|decision| decision.readings)
             .collect();
-        let mut later_usd = vec![0.0; bill.steps.len()];
+        let mut later_usd = vec![Dollars::default(); bill.steps.len()];
         for step in (1..later_usd.len()).rev() {
-            later_usd[step - 1] = later_usd[step] + bill.steps[step].unwrap_or(0.0);
+            later_usd[step - 1] = later_usd[step] + bill.steps[step];
         }
         // Judged by the default policy, so that moving a limit never relabels a run.
         let usual = Policy::default().rules(None, None);
@@ -131,7 +131,7 @@ impl Trial {
                 .first()
                 .and_then(|step| step.fingerprint.request()),
             cost_usd: bill.total(),
-            wasted_usd: replay.waste.usd.unwrap_or(0.0),
+            wasted_usd: replay.waste.usd,
             looped: replay.waste.loops > 0,
             is_estimated: run.steps.iter().any(|step| step.estimated.is_some()),
             is_stuck: readings.iter().any(|readings| usual.risk(readings) >= 1.0),
@@ -227,9 +227,10 @@ impl Listing {
             "stop_reason",
             "saved_usd",
             "cut_usd",
+            "unpriced_steps",
         ];
         let row = |run: &Self| {
-            let if_priced = |usd: Option<f64>| run.cost_usd.and(usd).into();
+            let if_priced = |usd: Option<Dollars>| run.cost_usd.known().and(usd).into();
             vec![
                 run.id.as_str().into(),
                 run.task_type.as_deref().into(),
@@ -241,6 +242,7 @@ impl Listing {
                 run.stop.map(|stop| stop.gauge.info().key).into(),
                 if_priced(run.stop.map(|stop| stop.saved_usd)),
                 if_priced(run.stop.map(|stop| stop.cut_usd)),
+                run.cost_usd.unpriced_steps().into(),
             ]
         };
         csv::write(&header, runs.iter().map(row))

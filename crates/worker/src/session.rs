@@ -131,7 +131,7 @@ impl Session {
     /// The runs' indices, from the one that most needs a look.
     pub(crate) fn worst_first(&self) -> Vec<usize> {
         let rank = |replay: &Replay| {
-            let wasted = replay.waste.usd.unwrap_or(0.0);
+            let wasted = replay.waste.usd.lower_bound();
             std::cmp::Reverse((
                 replay.stop().is_some(),
                 (wasted * 1e6) as u64,

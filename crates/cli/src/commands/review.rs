@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use loopmeter_cost::format::{count, dollars};
+use loopmeter_cost::format::{count, figure};
 use loopmeter_report::{Bill, Keep, Replay};
 use loopmeter_review::{Agents, Concern, Mark, Monitor, Outcome, Review, Unattended};
 use serde::Serialize;
@@ -124,9 +124,8 @@ fn write_agents(out: &mut dyn Write, agents: &Agents) -> io::Result<()> {
     writeln!(out, "\n  {BOLD}Agents{BOLD:#}  {}", Text(&agents.summary))?;
     let nodes = &agents.drawing.nodes;
     for (index, node) in (0..).zip(nodes) {
-        let cost = node
-            .cost_usd
-            .map(|usd| format!(", {}", dollars(usd)))
+        let cost = (node.cost_usd)
+            .map(|usd| format!(", {}", figure(usd)))
             .unwrap_or_default();
         writeln!(
             out,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    Code, Fingerprint, Gauge, Level, LoopEnd,
+    Code, Dollars, Fingerprint, Gauge, Level, LoopEnd,
     facts::{Difference, Facts, Reason, Repetition, Wait},
     policy::CallId,
 };
@@ -37,7 +37,7 @@ pub(super) struct Episode {
     pub tools: Vec<Arc<str>>,
     pub calls: Vec<CallId>,
     pub repeats: u32,
-    pub usd: Option<f64>,
+    pub usd: Dollars,
     /// The limit, when it is a budget.
     pub budget: Option<f64>,
     /// Its repeats by reason, in order of first appearance.
@@ -64,13 +64,7 @@ pub(super) struct Tally {
 
 impl Episode {
     /// Adds a step that brought nothing new.
-    pub fn add(
-        &mut self,
-        step: &Fingerprint,
-        facts: &Facts,
-        repetition: Repetition,
-        usd: Option<f64>,
-    ) {
+    pub fn add(&mut self, step: &Fingerprint, facts: &Facts, repetition: Repetition, usd: Dollars) {
         (self.last_step, self.end, self.is_answered) = (facts.step, LoopEnd::Never, false);
         self.add_agent(step, facts);
         let call = repetition.call.map(|index| &step.calls[index]);
@@ -80,9 +74,7 @@ impl Episode {
         }
         remember(&mut self.differences, &repetition.difference, usize::MAX);
         self.repeats += 1;
-        if let Some(usd) = usd {
-            *self.usd.get_or_insert(0.0) += usd;
-        }
+        self.usd += usd;
         self.exact_repeats += u32::from(repetition.subject.is_some());
         self.failures += u32::from(repetition.failed);
         self.waits += u32::from(repetition.wait != Wait::None);

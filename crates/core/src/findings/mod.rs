@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 pub(crate) use self::episode::Alarm;
 use self::episode::Episode;
 use crate::{
-    Code, Evidence, Finding, Fingerprint, Gauge, Level, LoopEnd, Waste,
+    Code, Dollars, Evidence, Finding, Fingerprint, Gauge, Level, LoopEnd, Waste,
     facts::{AGENTS, Facts, MAIN, Novelty, Reason, Repetition},
     recent::Recent,
 };
@@ -58,7 +58,7 @@ impl Findings {
         &mut self,
         step: &Fingerprint,
         facts: &Facts,
-        usd: Option<f64>,
+        usd: Dollars,
         is_notable: bool,
     ) -> Option<u32> {
         if matches!(facts.novelty, Novelty::Learned) {
@@ -238,9 +238,7 @@ impl Waste {
         if episode.is_waste() {
             self.loops += 1;
             self.steps += episode.repeats;
-            if let Some(usd) = episode.usd {
-                *self.usd.get_or_insert(0.0) += usd;
-            }
+            self.usd += episode.usd;
         }
     }
 }
@@ -282,7 +280,11 @@ fn finding(episode: &Episode, last_learned: u32) -> Option<Finding> {
             .copied()
             .collect(),
         wasted_steps: if is_waste { episode.repeats } else { 0 },
-        wasted_usd: if is_waste { episode.usd } else { Some(0.0) },
+        wasted_usd: if is_waste {
+            episode.usd
+        } else {
+            Dollars::default()
+        },
         evidence: Evidence {
             summary: sentence::summary(episode, gauge),
             pair: pair.filter(|(earlier, later)| earlier < later),

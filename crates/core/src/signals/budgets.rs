@@ -20,7 +20,7 @@ impl Budgets {
         }
         let used = &mut self.used;
         used[Gauge::Steps] += 1.0;
-        used[Gauge::CostUsd] += spend.usd.filter(|usd| usd.is_finite()).unwrap_or(0.0);
+        used[Gauge::CostUsd] += spend.usd.lower_bound();
         used[Gauge::Tokens] += spend.tokens as f64;
         used[Gauge::OutwardActions] += f64::from(facts.outward_actions);
         used[Gauge::ConsecutiveErrors] = facts.consecutive_errors.into();

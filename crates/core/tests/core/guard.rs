@@ -24,7 +24,7 @@ fn a_note_and_a_nudge_come_before_the_stop() {
     assert_eq!(levels, [None, None, note, nudge, stop, stop]);
     assert!(decisions.is_sorted_by(|before, after| before.risk < after.risk));
     assert_eq!((findings[0].first_step, findings[0].wasted_steps), (1, 5));
-    assert!((findings[0].wasted_usd.unwrap() - 5.0 * STEP_USD).abs() < 1e-9);
+    assert!((findings[0].wasted_usd.exact().unwrap() - 5.0 * STEP_USD).abs() < 1e-9);
 }
 
 #[test]

@@ -142,7 +142,7 @@ pub fn replay(policy: &Policy, steps: &[Step]) -> (Vec<Decision>, Vec<Finding>) 
 pub fn watch(policy: &Policy, steps: &[Step]) -> (Vec<Decision>, Guard) {
     let mut guard = Guard::new(policy, None, None);
     let spend = Spend {
-        usd: Some(STEP_USD),
+        usd: STEP_USD.into(),
         tokens: 1000,
     };
     let decisions = steps

@@ -30,7 +30,7 @@ impl Run {
         if !self.is_overridden() {
             self.respond(id, &decision);
             self.pass_checkpoint(id, &decision);
-            if spend.usd.is_none() {
+            if spend.usd.known().is_none() {
                 self.note_unpriced(id, step.model.as_deref().unwrap_or_default());
             }
             self.warn(id);

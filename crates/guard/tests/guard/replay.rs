@@ -22,7 +22,7 @@ fn assert_agrees(guard: &Guard, trace: &str, policy: &Policy) {
         live.tokens,
         report.tokens.total() + report.estimated_tokens.total()
     );
-    assert!((live.cost_usd.unwrap() - report.cost_usd.unwrap()).abs() < 1e-9);
+    assert!((live.cost_usd.unwrap() - report.cost_usd.exact().unwrap()).abs() < 1e-9);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod agents;
 mod caveats;
 mod responses;
+mod unknown;
 
 use loopmeter_core::Policy;
 use loopmeter_cost::Catalog;

@@ -88,11 +88,7 @@ impl Agents {
             counted(nodes.len(), "agent"),
             counted(passes.len(), "time")
         );
-        nodes.sort_by(|a, b| {
-            b.cost_usd
-                .unwrap_or(0.0)
-                .total_cmp(&a.cost_usd.unwrap_or(0.0))
-        });
+        nodes.sort_by(|a, b| b.least_cost().total_cmp(&a.least_cost()));
         Some(Self {
             summary,
             drawing,
@@ -116,7 +112,7 @@ fn nodes(case: &Case, team: &Team, mark: &dyn Fn(usize) -> Mark) -> Vec<Node> {
             label: team.name(index, &case.privacy),
             agents: 1,
             steps: share.map_or(0, |share| share.steps),
-            cost_usd: share.and_then(|share| share.cost_usd),
+            cost_usd: share.map(|share| share.cost_usd),
             first_step: share.map(|_| member.steps.0),
             mark: mark(index),
             ..Node::default()

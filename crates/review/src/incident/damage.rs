@@ -1,6 +1,7 @@
 //! What an incident cost, in money and in effects.
 
-use loopmeter_cost::format::dollars;
+use loopmeter_core::Dollars;
+use loopmeter_cost::format::{amount, dollars};
 use loopmeter_report::{Report, Status};
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +11,11 @@ use crate::{Capped, Concern, SideEffect, case::Case, wording::counted};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Damage {
     /// The cost of the loops' repeats, and of any steps past a budget.
-    pub usd: Option<f64>,
+    pub usd: Dollars,
     /// How many steps that is.
     pub steps: u32,
     /// The whole run's cost.
-    pub bill_usd: Option<f64>,
+    pub bill_usd: Dollars,
     /// Whether `usd` is above the policy's level for escalation.
     pub escalate: bool,
     /// The outward effects that were repeated or not approved.
@@ -28,13 +29,13 @@ impl Damage {
         let budget_stop = report
             .stop_step
             .filter(|_| report.verdict.status == Status::OverBudget);
-        let (mut steps, mut usd) = (0, 0.0);
+        let (mut steps, mut usd) = (0, Dollars::default());
         for (decision, cost) in case.replay.decisions.iter().zip(&case.bill.steps) {
             // A later task has a budget of its own.
             let is_past_budget = budget_stop.is_some_and(|stop| decision.step > stop)
                 && decision.gauge.is_some_and(|gauge| gauge.is_budget());
             if is_past_budget || case.replay.wasted_by(decision).is_some() {
-                (steps, usd) = (steps + 1, usd + cost.unwrap_or(0.0));
+                (steps, usd) = (steps + 1, usd + *cost);
             }
         }
         let mut effects = Capped::<SideEffect>::default();
@@ -51,15 +52,20 @@ impl Damage {
             effects.more += concern.effects.more;
         }
         let level = case.policy.monitoring.escalate_usd;
-        let (lost, escalate) = (counted(steps as usize, "step"), usd > level);
-        let mut summary = match report.cost_usd {
+        let (lost, escalate) = (counted(steps as usize, "step"), usd.lower_bound() > level);
+        let mut summary = match (usd.known(), report.cost_usd.exact()) {
             _ if steps == 0 => "No step was lost to a loop or spent past a budget.".to_owned(),
-            Some(bill) => format!(
+            (Some(_), None) => format!(
+                "{lost} should not have run, and cost {} of a bill of {}.",
+                amount(usd),
+                amount(report.cost_usd)
+            ),
+            (Some(usd), Some(bill)) => format!(
                 "{} of a {} bill went on {lost} that should not have run.",
                 dollars(usd),
                 dollars(bill)
             ),
-            None => format!("{lost} should not have run. Their cost is not known."),
+            (None, _) => format!("{lost} should not have run. Their cost is not known."),
         };
         if escalate {
             summary += &format!(" That is over {}, so escalate.", dollars(level));
@@ -69,7 +75,7 @@ impl Damage {
             total => format!(" Check {}.", counted(total, "outward effect")),
         };
         Self {
-            usd: report.cost_usd.map(|_| usd),
+            usd: report.cost_usd.known().map_or(Dollars::UNKNOWN, |_| usd),
             steps,
             bill_usd: report.cost_usd,
             escalate,

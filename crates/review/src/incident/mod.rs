@@ -8,6 +8,7 @@ mod tighten;
 mod work;
 
 use loopmeter_core::{Level, Policy};
+use loopmeter_cost::Caveat;
 use loopmeter_report::{Bill, Replay, Report, Run};
 use serde::{Deserialize, Serialize};
 
@@ -135,7 +136,7 @@ impl Incident {
             done: work::done(&case),
             not_done: work::not_done(&case),
             tightened,
-            caveats: caveats(report),
+            caveats: caveats(report, bill),
             redactions: Vec::new(),
         };
         if privacy == Privacy::Quoted {
@@ -237,13 +238,8 @@ fn next_steps(
 }
 
 /// The report's own caveats name files and models, so these say the same without.
-fn caveats(report: &Report) -> Vec<String> {
-    let unpriced: u32 = report
-        .models
-        .iter()
-        .filter(|share| share.cost_usd.is_none())
-        .map(|share| share.steps)
-        .sum();
+fn caveats(report: &Report, bill: &Bill) -> Vec<String> {
+    let unpriced = report.unpriced_steps;
     let caveats = [
         (
             !report.problems.is_empty(),
@@ -263,6 +259,10 @@ fn caveats(report: &Report) -> Vec<String> {
         (
             !report.custom_priced.is_empty(),
             "Some steps have custom prices, and not list prices.".to_owned(),
+        ),
+        (
+            (bill.caveats.keys()).any(|caveat| !matches!(caveat, Caveat::UnknownModel(_))),
+            "Some usage has no exact price, so the real bill may differ.".to_owned(),
         ),
         (
             unpriced > 0,

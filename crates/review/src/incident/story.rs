@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use loopmeter_core::{Decision, Finding, Level};
-use loopmeter_cost::format::{count, dollars};
+use loopmeter_cost::format::{self, count};
 
 use super::{Event, failure, tighten::amount};
 use crate::{Capped, Concern, Monitor, Privacy, case::Case, wording::counted};
@@ -176,10 +176,9 @@ pub fn timeline(case: &Case, main: Option<&Finding>, concerns: &[Concern]) -> Ve
             .chain(alerts.iter().skip(1).next_back());
         events.extend(ends.map(|alert| Event::new(case, alert.at.step, alert.summary.clone())));
     }
-    let spent = case
-        .bill
-        .total()
-        .map(|usd| format!(", with {} spent", dollars(usd)))
+    let total = case.bill.total();
+    let spent = (total.known())
+        .map(|_| format!(", with {} spent", format::amount(total)))
         .unwrap_or_default();
     events.push(Event::new(
         case,

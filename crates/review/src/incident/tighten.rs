@@ -1,7 +1,7 @@
 //! The mildest change to a policy that stops a run sooner.
 
-use loopmeter_core::{Decision, Gauge, Policy, Rules, Unit, policy::Section};
-use loopmeter_cost::format::{compact, count, dollars, duration};
+use loopmeter_core::{Decision, Dollars, Gauge, Policy, Rules, Unit, policy::Section};
+use loopmeter_cost::format::{self, compact, count, dollars, duration};
 use loopmeter_report::{Bill, Replay, Report, Run};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub struct Tightened {
     /// Where this one does.
     pub stop_step: u32,
     /// What the loop's steps between the two cost.
-    pub saved_usd: Option<f64>,
+    pub saved_usd: Dollars,
     /// The whole policy file. Only an [`Incident`](crate::Incident) ever leaves it out.
     pub policy: Option<String>,
 }
@@ -83,9 +83,9 @@ impl Tightened {
             None => "where the present policy lets it run on".to_owned(),
         };
         let rest = counted((report.steps - stop) as usize, "step");
-        let cost = bill
-            .between(stop, report.steps)
-            .map(|usd| format!(", which cost {}", dollars(usd)))
+        let later = bill.between(stop, report.steps);
+        let cost = (later.known())
+            .map(|_| format!(", which cost {}", format::amount(later)))
             .unwrap_or_default();
         let summary = format!(
             "{} Replay then stops this run at {}, {instead}. The trace goes on for {rest}{cost}.",

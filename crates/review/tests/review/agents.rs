@@ -117,10 +117,11 @@ fn folded_costs_add_up_to_the_bill() {
         .drawing
         .nodes
         .iter()
-        .filter_map(|node| node.cost_usd)
+        .filter_map(|node| node.cost_usd?.exact())
         .sum();
     assert!(
-        drawn > 0.0 && (drawn - replayed.with(|_, bill, _, _| bill.total().unwrap())).abs() < 1e-9
+        drawn > 0.0
+            && (drawn - replayed.with(|_, bill, _, _| bill.total().exact().unwrap())).abs() < 1e-9
     );
 }
 

@@ -128,7 +128,10 @@ fn tells_what_happened_and_what_was_left() {
 fn damage_over_the_level_is_escalated() {
     let dear = || run(stuck(2000, 100_000));
     let incident = dear().incident(Privacy::Redacted).unwrap();
-    assert!(incident.damage.usd > Some(100.0) && incident.to_markdown().contains("**Escalate.**"));
+    assert!(
+        incident.damage.usd.exact() > Some(100.0)
+            && incident.to_markdown().contains("**Escalate.**")
+    );
     assert!(incident.to_json().len() < 10_000);
     assert!(
         !dear()

@@ -16,9 +16,15 @@ fn a_group_is_summed_up() {
     );
     assert_eq!((summary.looping, summary.good_stopped), (1, 1));
     assert_eq!(summary.stop_reasons, [(Gauge::Steps, 2)]);
-    assert_eq!((summary.saved_usd, summary.saved_share()), (7.0, 0.7));
     assert_eq!(
-        (summary.cost_per_success, summary.guarded_cost_per_success),
+        (summary.saved_usd, summary.saved_share()),
+        (7.0.into(), Some(0.7))
+    );
+    assert_eq!(
+        (
+            summary.cost_per_success.and_then(|usd| usd.exact()),
+            summary.guarded_cost_per_success.and_then(|usd| usd.exact())
+        ),
         (Some(8.0), Some(8.0))
     );
 }
@@ -33,7 +39,11 @@ fn an_unlabelled_run_is_presumed_good_unless_it_is_stuck_and_can_be_corrected() 
     let summary = Summary::of(&trials, &Policy::default());
     assert!(summary.caveats()[0].contains("2 of 2 runs"));
     assert_eq!(
-        (summary.good, summary.failed, summary.saved_usd),
+        (
+            summary.good,
+            summary.failed,
+            summary.saved_usd.exact().unwrap()
+        ),
         (0, 0, 0.0)
     );
     assert!(
@@ -65,7 +75,7 @@ fn groups_stand_side_by_side() {
     assert_eq!(costs, ["$2.00", "no successes"]);
     assert!(
         Listing::to_csv(&[trials[1].listing(&Policy::default())])
-            .ends_with(",'=refunds,failed,3,3,0,,,,\r\n")
+            .ends_with(",'=refunds,failed,3,3,0,,,,,0\r\n")
     );
 }
 

@@ -17,7 +17,7 @@ fn a_step_cap_trades_savings_for_good_runs() {
         [3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]
     );
     let sweep = Sweep::new(&trials, &policy, knob, &[6.0, 3.0, 4.0]);
-    let table = "steps,good_stopped,good_stopped_percent,failed_stopped,saved_usd,saved_percent\r\n3,2,100,1,5,62.5\r\n4,1,50,1,4,50\r\n6,0,0,1,2,25\r\n";
+    let table = "steps,good_stopped,good_stopped_percent,failed_stopped,saved_usd,saved_percent,unpriced_steps_saved\r\n3,2,100,1,5,62.5,0\r\n4,1,50,1,4,50,0\r\n6,0,0,1,2,25,0\r\n";
     assert_eq!(sweep.to_csv(), table);
     assert_eq!(Sweep::good_runs_stopped(&trials, &policy, knob, 4.0), [1]);
 }
@@ -31,7 +31,12 @@ fn no_runs_still_give_every_knob_a_scale() {
             "{knob:?}"
         );
         let sweep = Sweep::new(&[], &Policy::default(), knob, &values);
-        assert!(sweep.points.iter().all(|point| point.saved_share == 0.0));
+        assert!(
+            sweep
+                .points
+                .iter()
+                .all(|point| point.saved_share == Some(0.0))
+        );
     }
 }
 
@@ -55,7 +60,27 @@ proptest! {
                     _ => saved_usd += f64::from(cut),
                 }
             }
-            prop_assert_eq!((point.good_stopped, point.saved_usd), (good_stopped, saved_usd));
+            prop_assert_eq!((point.good_stopped, point.saved_usd), (good_stopped, saved_usd.into()));
         }
     }
+}
+
+#[test]
+fn stopping_steps_that_have_no_price_saves_an_unknown_amount() {
+    let mut run = crate::run("..xxxxxx", 1000, Some(false));
+    for step in &mut run.steps[2..] {
+        step.model = Some("unlisted".into());
+    }
+    let policy = Policy::default();
+    let (bill, replay) = crate::replay(&run, &policy);
+    let trials = [loopmeter_tune::Trial::new(&run, &bill, &replay)];
+    let knob = Knob::all().find(|knob| knob.key() == "steps").unwrap();
+    let sweep = Sweep::new(&trials, &policy, knob, &[1.0, 4.0]);
+    let [early, late] = [0, 1].map(|index| sweep.points[index]);
+    assert_eq!(
+        (early.saved_usd.known(), early.saved_usd.exact()),
+        (Some(1.0), None)
+    );
+    assert_eq!((late.saved_usd.known(), late.saved_share), (None, None));
+    assert!(sweep.to_csv().ends_with("\r\n4,0,0,1,,,4\r\n"));
 }

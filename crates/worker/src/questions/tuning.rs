@@ -136,9 +136,9 @@ impl Column {
             Self::Id => 0.0,
             Self::Outcome => f64::from(run.outcome as u8),
             Self::Steps => run.steps.into(),
-            Self::Cost => run.cost_usd.unwrap_or(-1.0),
-            Self::Wasted => run.wasted_usd,
-            Self::Stop => run.stop.map_or(-1.0, |stop| stop.later_usd()),
+            Self::Cost => run.cost_usd.known().unwrap_or(-1.0),
+            Self::Wasted => run.wasted_usd.lower_bound(),
+            Self::Stop => run.stop.map_or(-1.0, |stop| stop.later_usd().lower_bound()),
         };
         figure(a)
             .total_cmp(&figure(b))

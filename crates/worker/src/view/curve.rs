@@ -11,7 +11,7 @@ const MOST_POINTS: usize = 200;
 pub struct CurvePoint {
     /// The step.
     pub step: u32,
-    /// Dollars spent so far.
+    /// Dollars spent so far, on the steps that have a price.
     pub spent_usd: f64,
     /// The part of that which loops wasted.
     pub wasted_usd: f64,
@@ -27,12 +27,12 @@ impl Analysed<'_> {
             point.step = range.end as u32;
             point.context_tokens = 0;
             for index in range {
-                let usd = self.bill.steps[index].unwrap_or(0.0);
+                let usd = self.bill.steps[index].lower_bound();
                 point.spent_usd += usd;
                 point.wasted_usd += self.wasted_by(index).map_or(0.0, |_| usd);
                 point.context_tokens = point
                     .context_tokens
-                    .max(self.run.steps[index].usage().input.unwrap_or(0));
+                    .max(self.run.steps[index].own_usage().input.unwrap_or(0));
             }
             point
         });

@@ -1,7 +1,7 @@
 //! One step in full, alone or beside another with their differences marked.
 
 use dissimilar::Chunk;
-use loopmeter_core::{Finding, Speaker, Step, Usage};
+use loopmeter_core::{Dollars, Finding, Speaker, Step, Usage};
 use serde::{Deserialize, Serialize};
 
 use super::Analysed;
@@ -38,7 +38,7 @@ pub struct StepHeading {
     /// Its tokens, recorded or estimated.
     pub usage: Usage,
     /// Its cost.
-    pub usd: Option<f64>,
+    pub usd: Dollars,
 }
 
 /// One part of a step, such as a call's result.

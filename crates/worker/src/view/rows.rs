@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loopmeter_core::{Level, Step};
+use loopmeter_core::{Dollars, Level, Step};
 use loopmeter_report::excerpt;
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +46,7 @@ pub struct Row {
     /// The first call's result.
     pub result: String,
     /// The cost of the step, or of the whole fold.
-    pub usd: Option<f64>,
+    pub usd: Dollars,
     /// Whether it is a loop's repeat.
     pub wasted: bool,
     /// The guard's response, up to its first stop.

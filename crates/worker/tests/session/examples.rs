@@ -93,8 +93,8 @@ fn the_strip_and_the_curve_add_up_to_the_report() {
             shown.strip.iter().map(|cell| cell.wasted).sum::<u32>(),
             wasted_steps
         );
-        assert!((end.spent_usd - report.cost_usd.unwrap()).abs() < 1e-6);
-        assert!((end.wasted_usd - report.wasted_usd.unwrap()).abs() < 1e-6);
+        assert!((end.spent_usd - report.cost_usd.exact().unwrap()).abs() < 1e-6);
+        assert!((end.wasted_usd - report.wasted_usd.exact().unwrap()).abs() < 1e-6);
     }
 }
 
@@ -106,7 +106,7 @@ fn detection_goes_on_without_a_catalog() {
         .handle(Request::Catalog(Ok("<html>".to_owned()), TODAY));
     let unpriced = page.shown().report;
     assert_eq!(
-        (unpriced.stop_step, unpriced.cost_usd),
+        (unpriced.stop_step, unpriced.cost_usd.known()),
         (priced.stop_step, None)
     );
     assert!(page.ask(GetPrices).error.unwrap().contains("line 1"));

@@ -19,7 +19,7 @@ fn a_mark_changes_a_runs_outcome() {
     });
     assert!(
         total == 240
-            && runs.is_sorted_by(|a, b| a.1.wasted_usd >= b.1.wasted_usd)
+            && runs.is_sorted_by(|a, b| a.1.wasted_usd.exact() >= b.1.wasted_usd.exact())
             && !runs[0].1.outcome.is_good()
     );
 
@@ -51,7 +51,7 @@ fn the_recommended_policy_saves_more_within_its_limit() {
     page.settings.policy = page.ask(Recommend(0.05)).policy;
     let after = page.ask(Summarise(Grouping::TaskType)).0;
     assert!(
-        after.saved_usd > before.saved_usd && after.good_stopped_share() <= 0.05,
+        after.saved_usd.exact() > before.saved_usd.exact() && after.good_stopped_share() <= 0.05,
         "{before:?} {after:?}"
     );
 }
@@ -59,7 +59,7 @@ fn the_recommended_policy_saves_more_within_its_limit() {
 #[test]
 fn one_looping_run_does_not_become_every_run() {
     let mut page = Page::open("tool-retry");
-    let bill = page.shown().report.cost_usd.unwrap();
+    let bill = page.shown().report.cost_usd.exact().unwrap();
     let mut month = |loop_rate| {
         let outlook = page.ask(Plan {
             from_runs: true,

@@ -2,8 +2,8 @@
 
 use std::io::{Result, Write};
 
-use loopmeter_core::Finding;
-use loopmeter_cost::format::{count, counted, dollars};
+use loopmeter_core::{Dollars, Finding};
+use loopmeter_cost::format::{amount, count, counted, dollars, figure};
 use loopmeter_report::{Report, Share, Status, Stops, describe_finding};
 
 use crate::terminal::{BAD, BOLD, DIM, GOOD, Text, WARN, level_style};
@@ -105,10 +105,9 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> Result<()> {
         count(finding.first_step.into()),
         count(finding.last_step.into()),
     );
-    let wasted = finding
-        .wasted_usd
-        .filter(|usd| *usd > 0.0)
-        .map(|usd| format!(", {} wasted", dollars(usd)));
+    let wasted = Some(finding.wasted_usd)
+        .filter(|usd| usd.lower_bound() > 0.0)
+        .map(|usd| format!(", {} wasted", amount(usd)));
     writeln!(
         out,
         "  {style}{level:<9}{style:#}  {BOLD}{}{BOLD:#}  steps {first}–{last}{}",
@@ -124,7 +123,7 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> Result<()> {
 
 fn shares(out: &mut dyn Write, label: &str, shares: &[Share], unnamed: &str) -> Result<()> {
     let shown = shares.iter().take(MOST_SHARES).map(|share| {
-        let cost = share.cost_usd.map_or("unpriced".to_owned(), dollars);
+        let cost = figure(share.cost_usd);
         format!("{} {cost}", share.name.as_deref().unwrap_or(unnamed))
     });
     let more =
@@ -152,22 +151,26 @@ pub struct Totals {
     unpriced: u32,
     estimated: u32,
     assumed: u32,
-    cost: f64,
-    wasted: f64,
-    saved: f64,
-    cut: f64,
+    cost: Dollars,
+    wasted: Dollars,
+    saved: Dollars,
+    cut: Dollars,
 }
 
 impl Totals {
     pub fn add(&mut self, report: &Report) {
         self.stops.add(report.steps, report.stop_step);
-        self.unpriced += u32::from(report.models.iter().any(|share| share.cost_usd.is_none()));
+        self.unpriced += u32::from(report.unpriced_steps > 0);
         self.estimated += u32::from(report.is_estimated());
         self.assumed += u32::from(report.assumed_model.is_some());
-        self.cost += report.cost_usd.unwrap_or(0.0);
-        self.wasted += report.wasted_usd.unwrap_or(0.0);
-        self.saved += report.saved_usd.unwrap_or(0.0);
-        self.cut += report.cut_usd.unwrap_or(0.0);
+        self.cost += report.cost_usd;
+        if report.main_loop().is_some() {
+            self.wasted += report.wasted_usd;
+        }
+        if report.stop_step.is_some() {
+            self.saved += report.saved_usd;
+            self.cut += report.cut_usd;
+        }
     }
 
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {
@@ -175,9 +178,9 @@ impl Totals {
             return Ok(());
         }
         write!(out, "{BOLD}{}{BOLD:#}", self.stops)?;
-        if self.cost > 0.0 {
+        if self.cost.lower_bound() > 0.0 {
             let [cost, wasted, saved, cut] =
-                [self.cost, self.wasted, self.saved, self.cut].map(dollars);
+                [self.cost, self.wasted, self.saved, self.cut].map(amount);
             write!(
                 out,
                 " They all cost {cost}; loops wasted {wasted}. The guard would save {saved}, and cut off {cut} of other work."

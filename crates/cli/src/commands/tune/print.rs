@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use loopmeter_cost::format::{count, dollars, percent};
+use loopmeter_cost::format::{count, figure, percent, share};
 use loopmeter_tune::{Budget, Change, Knob, Point, Recommendation, Summary, Sweep};
 
 use crate::{
@@ -115,11 +115,7 @@ pub fn sweep(out: &mut dyn Write, sweep: &Sweep) -> io::Result<()> {
                 percent(point.good_stopped_share)
             ),
             count(point.failed_stopped.into()),
-            format!(
-                "{} ({})",
-                dollars(point.saved_usd),
-                percent(point.saved_share)
-            ),
+            format!("{} ({})", figure(point.saved_usd), share(point.saved_share)),
         ]
     };
     let [good, failed] = sweep.outcomes();
