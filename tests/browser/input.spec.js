@@ -1,5 +1,5 @@
 // Getting a trace in.
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { checkOnCommandLine, expect, test } from "./support/app.js";
 import { chat, file, healthy, looping } from "./support/traces.js";
@@ -61,6 +61,35 @@ test("a folder is read with its sub-folders, less its hidden files", async ({ ap
   await app.expectSteps(8);
   await expect(page.locator("#run-picker")).toContainText("of 2 runs");
   await expect(page.locator("#problems")).toBeHidden();
+});
+
+test("an agent's own hidden folder is read from its logs alone, chosen or dropped", async ({ app, page }, info) => {
+  const home = info.outputPath(".claude");
+  cpSync("crates/import/tests/samples/claude", `${home}/projects/-shop`, { recursive: true });
+  mkdirSync(`${home}/projects/-shop/memory`);
+  writeFileSync(`${home}/projects/-shop/memory/MEMORY.md`, "Action: remember");
+  writeFileSync(`${home}/projects/-shop/empty.jsonl`, "");
+  writeFileSync(`${home}/history.jsonl`, '{"display": "Hello"}');
+  const drop = async () => {
+    const browser = await page.context().newCDPSession(page);
+    const data = { items: [], files: [home], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) await browser.send("Input.dispatchDragEvent", { type, x: 600, y: 300, data });
+  };
+  await app.open();
+  for (const load of [() => page.locator("#trace-folder").setInputFiles(home), drop]) {
+    await app.choose(file("other.json", healthy()));
+    await app.expectSteps(1);
+    await load();
+    await app.expectSteps(7);
+    await expect(page.locator("#run-picker")).toBeHidden();
+    await expect(page.locator("#problems")).toBeHidden();
+  }
+});
+
+test("a Codex log that was compressed with Zstandard is read", async ({ app }) => {
+  await app.open();
+  await app.choose("crates/import/tests/samples/codex.jsonl.zst");
+  await app.expectSteps(4);
 });
 
 test("bad input gets its line and what was expected, and the text stays", async ({ app, page }) => {

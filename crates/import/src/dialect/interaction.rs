@@ -10,7 +10,10 @@ const SENT: &str = "user_input|function_result";
 /// Whether an item is a step that only this API has.
 pub fn is_step(item: Json) -> bool {
     let kind = item.key("type");
-    !item.has("role") && (kind.is(SENT) || kind.is("model_output|thought"))
+    let is_text = kind.is("user_input|model_output") && item.key("content").is_array();
+    let is_thought = kind.is("thought") && (item.has("summary") || item.has("signature"));
+    let is_result = kind.is("function_result") && item.has("call_id");
+    (is_text || is_thought || is_result) && !item.has("role")
 }
 
 /// The first releases call the steps `outputs`.
@@ -20,8 +23,9 @@ fn steps(interaction: Json) -> Json {
 
 pub fn is_interaction(json: Json) -> bool {
     let steps = steps(json);
-    let is_call = steps.get("0.type").is("function_call") && json.has("status");
-    json.get("usage.total_input_tokens").exists() || is_call || steps.items().any(is_step)
+    let is_marked =
+        json.get("usage.total_input_tokens").exists() || steps.get("0.type").is("function_call");
+    (is_marked && json.has("status")) || steps.items().any(is_step)
 }
 
 /// Reads a step for which [`is_step`] holds.

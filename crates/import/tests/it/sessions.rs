@@ -306,3 +306,23 @@ fn recorded_steps_go_to_the_run_that_they_name() {
         (vec![vec!["1", "3"], vec!["2"]], "b")
     );
 }
+
+#[test]
+fn a_step_list_is_not_taken_for_a_gemini_interaction() {
+    let step = json!({"type": "thought", "output": "Yes.", "usage": {"total_input_tokens": 9}});
+    for record in [json!({"steps": [step]}), step] {
+        assert_eq!(read(record.to_string()).runs[0].format, "steps");
+    }
+}
+
+#[test]
+fn the_first_gemini_interactions_have_outputs() {
+    let outputs = json!([{"type": "thought", "signature": "x"}, {"type": "text", "text": "Yes."}]);
+    let usage =
+        json!({"total_input_tokens": 9, "total_output_tokens": 2, "total_thought_tokens": 3});
+    let imported = read(json!({"id": "v1", "role": "model", "status": "completed", "outputs": outputs, "usage": usage}).to_string());
+    assert_eq!(
+        (imported.outputs(), tokens(imported.only_run())),
+        (vec![vec!["Yes."]], [9, 0, 5])
+    );
+}
