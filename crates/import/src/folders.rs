@@ -171,16 +171,9 @@ fn find_traces(paths: &[&str]) -> Vec<bool> {
     paths.iter().map(is_trace).collect()
 }
 
-/// A key for a stable sort, which puts a file before those that it says something about.
+/// A key for a stable sort, which puts a Codex sub-agent's log after its parent's.
 ///
-/// Claude Code's `.meta.json` names a sub-agent's parent. Codex names its logs by the time at which
-/// they began, wherever it has since moved them, and a sub-agent begins after its parent.
-pub fn reading_order(path: &str) -> (bool, &str) {
-    let name = file_name(path);
-    let began = if name.starts_with("rollout-") {
-        name
-    } else {
-        ""
-    };
-    (crate::formats::described_agent(path).is_none(), began)
+/// Codex names its logs by the time at which they began, wherever it has since moved them.
+pub fn reading_order(path: &str) -> Option<&str> {
+    file_name(path).strip_prefix("rollout-")
 }

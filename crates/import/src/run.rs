@@ -1,5 +1,7 @@
 //! What an import hands back.
 
+use std::collections::BTreeMap;
+
 use loopmeter_core::{Step, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,8 @@ pub struct RunInfo {
     pub format: String,
     /// The files that it came from. When there are several, its steps need merging by time.
     pub files: Vec<String>,
+    /// The parents of those sub-agents whose steps could not name them, since another file does.
+    pub parents: BTreeMap<String, String>,
     /// The user's name for this class of work.
     pub task_type: Option<String>,
     /// Whether it succeeded, where the trace says.

@@ -158,6 +158,18 @@ fn assemble(info: &RunInfo, mut steps: Vec<Collected>) -> Vec<Record> {
             latest
         });
     }
+    for step in steps
+        .iter_mut()
+        .filter_map(|step| step.record.text.as_mut())
+    {
+        if let Some(parent) = step
+            .agent
+            .as_ref()
+            .and_then(|agent| info.parents.get(agent))
+        {
+            step.parent = Some(parent.clone());
+        }
+    }
     // A delegated agent starts with a context of its own; peers in one conversation share theirs.
     let mut contexts: BTreeMap<Option<Arc<str>>, Estimator> = BTreeMap::new();
     let estimate = |Collected {

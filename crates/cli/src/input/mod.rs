@@ -77,10 +77,7 @@ impl Inputs {
         // A file that is named twice, or also lies in a named folder, must not count twice.
         let mut seen = HashSet::new();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-        files.sort_by(|a, b| {
-            let [a, b] = [a, b].map(|path| path.to_str().unwrap_or_default());
-            reading_order(a).cmp(&reading_order(b))
-        });
+        files.sort_by_cached_key(|path| reading_order(path.to_str()?).map(str::to_owned));
         (files, problems)
     }
 }

@@ -84,4 +84,6 @@ fn an_agents_whole_folder_is_read_from_its_logs_alone() {
         ),
         (1, &json!(2))
     );
+    let review = loopmeter(&["review", folder.to_str().unwrap()], "").stdout;
+    assert!(review.contains("went 2 levels deep"), "{review}");
 }

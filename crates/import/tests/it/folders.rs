@@ -1,6 +1,6 @@
 //! Which of a folder's files are opened.
 
-use loopmeter_import::keep_traces;
+use loopmeter_import::{keep_traces, reading_order};
 use serde_json::json;
 
 use crate::samples::sample;
@@ -122,4 +122,17 @@ fn a_session_in_which_nothing_was_asked_is_no_fault() {
                 .contains("never called")
         );
     }
+}
+
+#[test]
+fn codex_logs_are_read_in_the_order_that_they_began() {
+    let mut files = [
+        "z.json",
+        "archived/rollout-2027-01-02.jsonl",
+        "sessions/rollout-2027-01-01.jsonl",
+        "a.json",
+    ];
+    let expected = [0, 3, 2, 1].map(|at| files[at]);
+    files.sort_by_key(|file| reading_order(file));
+    assert_eq!(files, expected);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loopmeter_core::{Speaker, Step};
-use loopmeter_import::{Importer, reading_order};
+use loopmeter_import::Importer;
 
 use crate::{Imported, read, read_files};
 
@@ -309,12 +309,19 @@ fn claude_code_sub_agents_nest_as_their_descriptions_say() {
             ["jsonl", "meta.json"].map(|end| format!("{session}/subagents/agent-{agent}.{end}")),
         );
     }
-    let mut names = Vec::from_iter(names.iter().map(String::as_str));
-    names.sort_by_key(|name| reading_order(name));
-    assert_eq!(
-        depths(read_samples(&names).only_run()),
-        [0, 0, 1, 1, 2, 2, 2]
-    );
+    let expected = [("agent-a4f12ff208714aa2e", "agent-ab3935dd7f92ad013")];
+    let expected = expected.map(|(agent, parent)| (agent.to_owned(), parent.to_owned()));
+    // Claude Code 2.1.185 names only the call that started a sub-agent.
+    for key in ["parentAgentId", "absent"] {
+        let file = |name| (name, sample(name).replace("parentAgentId", key));
+        let mut files = Vec::from_iter(names.iter().map(String::as_str).map(file));
+        for _ in 0..files.len() {
+            files.rotate_left(1);
+            let imported = read_files(&files);
+            assert_eq!(imported.only_run().len(), 7);
+            assert_eq!(imported.runs[0].parents, expected.clone().into());
+        }
+    }
 }
 
 #[test]

@@ -10,6 +10,10 @@ use crate::transcript::Transcript;
 /// More characters than a token holds on average, so a reply with more was undercounted.
 const MAX_CHARACTERS_A_TOKEN: usize = 12;
 
+pub fn agent_name(id: &str) -> String {
+    format!("agent-{id}")
+}
+
 pub struct Agent {
     pub transcript: Transcript,
     /// The id of the reply being gathered from several lines.
@@ -49,29 +53,9 @@ pub struct Agents {
     /// Agents by session and name, and by the lines of those that have no name.
     known: HashMap<String, usize>,
     unnamed: usize,
-    /// The sub-agent that started each sub-agent, by id. It lasts from one file to the next.
-    parents: HashMap<String, String>,
-}
-
-fn agent_name(id: &str) -> String {
-    format!("agent-{id}")
 }
 
 impl Agents {
-    /// Takes a sub-agent's `.meta.json`, the only file that names its parent.
-    pub fn describe(&mut self, id: &str, meta: Json) {
-        if let Some(parent) = meta.key("parentAgentId").string() {
-            self.parents.insert(id.to_owned(), parent);
-        }
-    }
-
-    /// Gives up the file's agents.
-    pub fn end_file(&mut self) -> Vec<Agent> {
-        let ended = std::mem::take(self);
-        self.parents = ended.parents;
-        ended.all
-    }
-
     /// The agent that wrote a line, or the line inside a progress record.
     pub fn of(&mut self, line: Json, out: &mut Output) -> usize {
         let id = line.key("sessionId");
@@ -117,8 +101,7 @@ impl Agents {
                 let transcript = if name.is_empty() {
                     Transcript::new(run)
                 } else {
-                    let parent = self.parents.get(name).map(|parent| agent_name(parent));
-                    Transcript::delegated(run, agent_name(name), parent)
+                    Transcript::delegated(run, agent_name(name), None)
                 };
                 self.all.push(Agent {
                     transcript,

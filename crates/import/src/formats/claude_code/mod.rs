@@ -2,9 +2,11 @@
 
 mod agents;
 mod folder;
+mod lineage;
 
 use agents::Agents;
 pub use folder::{described_agent, is_session_note, is_tool_result};
+use lineage::Lineage;
 use loopmeter_core::{Speaker, Step, Usage};
 
 use super::{Kind, Reader, reader};
@@ -77,6 +79,7 @@ fn total_usage(line: Json) -> Option<Usage> {
 #[derive(Default)]
 struct ClaudeCode {
     agents: Agents,
+    lineage: Lineage,
     /// The sub-agents that have spoken since the main agent's latest reply.
     working: Vec<usize>,
     /// Their steps, which follow the step that started them.
@@ -128,6 +131,10 @@ impl ClaudeCode {
             return self.agents.all[index].transcript.forget_heard();
         }
         turn.add_content(message.key("content"));
+        let transcript = &self.agents.all[index].transcript;
+        if let Some(agent) = &transcript.defaults.agent {
+            self.lineage.reply(agent, transcript.run, &turn.calls);
+        }
         if continues {
             return self.agents.all[index].transcript.extend(turn);
         }
@@ -222,7 +229,7 @@ impl ClaudeCode {
 impl Reader for ClaudeCode {
     fn record(&mut self, outer: Json, out: &mut Output) {
         if let Some(agent) = described_agent(out.file) {
-            return self.agents.describe(agent, outer);
+            return self.lineage.describe(agent, outer);
         }
         let line = if outer.key("type").word() == "progress" {
             outer.get("data.message")
@@ -268,8 +275,12 @@ impl Reader for ClaudeCode {
     fn end_file(&mut self, out: &mut Output) {
         self.end_sub_agents(out);
         (self.has_copies, self.inheriting, self.compacted_at) = (false, false, Time::Missing);
-        for mut agent in self.agents.end_file() {
+        for agent in &mut std::mem::take(&mut self.agents).all {
             agent.flush(out);
         }
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        self.lineage.finish(out);
     }
 }
