@@ -21,7 +21,7 @@ pub use part::{placeholder, plain_text};
 pub use payload::{MESSAGES, Tools, history, is_response, join_fragments, reply, response_id};
 pub use ui_message::turns;
 pub use usage::{
-    ReportedUsage, estimate, is_paid_search, note_flattened, read_usage, requested, seller,
+    ReportedUsage, estimate, is_paid_search, note_flattened, plus, read_usage, requested, seller,
     served_at, sum, term, usage,
 };
 

@@ -6,7 +6,7 @@ use loopmeter_core::{Speaker, Usage};
 
 use super::{Kind, Reader, reader};
 use crate::backlog::Backlog;
-use crate::dialect::{Answer, Call, ReportedUsage, Turn, estimate, sum};
+use crate::dialect::{Answer, Call, ReportedUsage, Turn, estimate, plus, sum};
 use crate::json::Json;
 use crate::output::Output;
 use crate::seen::Seen;
@@ -42,7 +42,7 @@ fn usage(owner: Json, provider: Json) -> ReportedUsage {
         "total",
     ]
     .map(|path| owner.key("tokens").get(path).count());
-    let input = sum(&[input, cache_read, cache_write]);
+    let input = plus(input, &[cache_read, cache_write]);
     // Older releases pass on the provider's output, which leaves out only Google's reasoning.
     let reasons_apart = match total {
         Some(_) => total == sum(&[input, output, reasoning]),
@@ -53,7 +53,7 @@ fn usage(owner: Json, provider: Json) -> ReportedUsage {
         input,
         cache_read,
         cache_write,
-        output: sum(&[output, reasoning]),
+        output: plus(output, &[reasoning]),
         ..Usage::default()
     };
     let reported = ReportedUsage {

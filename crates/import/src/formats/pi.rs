@@ -3,7 +3,7 @@
 use loopmeter_core::Speaker;
 
 use super::{Kind, Reader, reader};
-use crate::dialect::{Answer, ReportedUsage, Role, Tools, Turn, plain_text, sum};
+use crate::dialect::{Answer, ReportedUsage, Role, Tools, Turn, plain_text, plus};
 use crate::json::Json;
 use crate::output::Output;
 use crate::seen::Seen;
@@ -39,7 +39,7 @@ fn usage(owner: Json) -> ReportedUsage {
         .as_mut()
         .filter(|_| !counts.has("totalTokens"))
     {
-        usage.input = sum(&[usage.input, usage.cache_read, usage.cache_write]);
+        usage.input = plus(usage.input, &[usage.cache_read, usage.cache_write]);
     }
     if counts.get("cost.totalFromProvider").is_true() {
         let billing = reported.billing.get_or_insert_default();

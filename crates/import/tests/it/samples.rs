@@ -212,6 +212,7 @@ fn a_fork_or_a_second_copy_counts_nothing_again() {
 #[test]
 fn cline_records_no_reasoning_tokens() {
     let imported = read_samples(&["cline.json"]);
+    assert!(imported.runs[0].notes[0].contains("reasoning"));
     let steps = imported.only_run();
     assert_script(steps);
     assert_eq!(

@@ -326,3 +326,20 @@ fn the_first_gemini_interactions_have_outputs() {
         (vec![vec!["Yes."]], [9, 0, 5])
     );
 }
+
+#[test]
+fn cache_counts_alone_are_not_the_input() {
+    for (name, key) in [
+        ("codex-exec.jsonl", "\"input_tokens\""),
+        ("opencode.json", "\"input\""),
+        ("pi.jsonl", "\"input\""),
+        ("cline-task/api_conversation_history.json", "\"prompt\""),
+    ] {
+        let usage = read(sample(name).replace(key, "\"absent\"")).usage();
+        assert_eq!(
+            (usage.input, usage.output.is_some()),
+            (None, true),
+            "{name}"
+        );
+    }
+}

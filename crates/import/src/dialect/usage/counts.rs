@@ -9,6 +9,11 @@ pub fn sum(counts: &[Option<u64>]) -> Option<u64> {
     counts.iter().flatten().copied().reduce(u64::saturating_add)
 }
 
+/// A count with the parts that it leaves out. Without the count, the parts are no whole.
+pub fn plus(count: Option<u64>, parts: &[Option<u64>]) -> Option<u64> {
+    count.and(sum(&[count, sum(parts)]))
+}
+
 /// The outer counts of any provider's usage object.
 pub fn read(json: Json) -> Option<Usage> {
     if !json.is_object() {
@@ -52,7 +57,7 @@ pub fn read(json: Json) -> Option<Usage> {
         let uncounted_writes = usage
             .cache_write
             .filter(|_| prompt.is_none() && total.is_none());
-        usage.input = sum(&[prompt.or(input).or(count("input")), uncounted_writes]);
+        usage.input = plus(prompt.or(input).or(count("input")), &[uncounted_writes]);
         read_cache(json, &mut usage);
         // Perplexity counts citations and reasoning apart. So do some others, which their total gives away.
         let citations = count("citation_tokens");

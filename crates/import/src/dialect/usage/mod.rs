@@ -9,7 +9,7 @@ mod tools;
 
 use loopmeter_core::{Billing, Step, Usage};
 
-pub use counts::sum;
+pub use counts::{plus, sum};
 pub use fields::note_flattened;
 pub use items::is_paid_search;
 pub use terms::{estimate, requested, seller, served_at, term};

@@ -2,7 +2,7 @@
 
 use loopmeter_core::Usage;
 
-use crate::dialect::{ReportedUsage, estimate, sum};
+use crate::dialect::{ReportedUsage, estimate, plus, sum};
 use crate::json::{Json, Time};
 use crate::output::{Output, Run};
 use crate::transcript::Transcript;
@@ -15,6 +15,9 @@ const CACHE_MICROS: u64 = 300_000_000;
 
 const SPLIT_NOTE: &str = "This file counts cache reads and writes together, so they are split by how the cache grew. \
     Load the task's `ui_messages.json` with it for the exact figures.";
+
+const REASONING_NOTE: &str =
+    "Cline leaves out the reasoning tokens that a provider counts apart, so output may be a floor.";
 
 /// A request as the editor showed it.
 pub struct Request {
@@ -44,7 +47,7 @@ fn request(shown: Json, counts: Json) -> Option<Request> {
     // Roo, which names the protocol, has counted the cache as input since October 2025.
     let includes_cache = (is_compatible || counts.has("apiProtocol")) && input >= cached;
     let usage = Usage {
-        input: sum(&[input, cached.filter(|_| !includes_cache)]),
+        input: plus(input, &[cached.filter(|_| !includes_cache)]),
         cache_read,
         cache_write,
         output,
@@ -86,13 +89,16 @@ impl Metrics {
     pub fn usage(&mut self, reply: Json, run: Run, out: &mut Output) -> ReportedUsage {
         let (metrics, model) = (reply.key("metrics"), reply.key("modelInfo"));
         if !metrics.has("tokens") {
+            if metrics.exists() {
+                out.note(run, REASONING_NOTE);
+            }
             return ReportedUsage::of_usage(metrics).with_cost_as_estimate();
         }
         let [prompt, output, cached] =
             ["prompt", "completion", "cached"].map(|key| metrics.key("tokens").key(key).count());
         let includes_cache = model.key("providerId").is(COMPATIBLE) && prompt >= cached;
         let mut usage = Usage {
-            input: sum(&[prompt, cached.filter(|_| !includes_cache)]),
+            input: plus(prompt, &[cached.filter(|_| !includes_cache)]),
             cache_read: cached,
             output,
             ..Usage::default()
