@@ -44,7 +44,7 @@ pub const FORMATS: &[Format] = formats! {
     "pi" "pi"
     "Take `~/.pi/agent/sessions/<project>/*.jsonl`, or save the output of `pi --mode json`."
     "copilot-cli" "Copilot CLI"
-    "Take `~/.copilot/session-state/<session>/events.jsonl`."
+    "Take the folder `~/.copilot/session-state/<session>`, or the `events.jsonl` in it."
     "cline" "Cline and Roo Code"
     "Take `~/.cline/data/sessions/<session>`, or a task's folder with `api_conversation_history.json` and `ui_messages.json`."
     "swe-agent" "SWE-agent"

@@ -69,7 +69,8 @@ fn only_an_agents_logs_are_opened() {
         &[".pi/agent/sessions"],
     );
     check(
-        ".copilot/config.json .copilot/session-state/ID/workspace.yaml +.copilot/session-state/ID/events.jsonl",
+        ".copilot/config.json .copilot/session-state/ID/workspace.yaml +.copilot/session-state/ID/events.jsonl
+         +.copilot/session-state/ID/events.1.jsonl",
         &[".copilot/session-state"],
     );
     check(

@@ -343,3 +343,26 @@ fn cache_counts_alone_are_not_the_input() {
         );
     }
 }
+
+#[test]
+fn a_copilot_session_may_span_several_files() {
+    let restated = |mut event: Value| {
+        event["checkpoint"] = json!(true);
+        event
+    };
+    let start = copilot("session.start", json!({"sessionId": "s"}));
+    let link = copilot(
+        "session.journal_link",
+        json!({"sessionId": "s", "previousFile": "a"}),
+    );
+    for opening in [link, restated(start.clone())] {
+        let imported = read_files(&[
+            ("a", lines([start.clone(), copilot_reply(7)])),
+            (
+                "b",
+                lines([opening, restated(copilot_reply(7)), copilot_reply(5)]),
+            ),
+        ]);
+        assert_eq!(tokens(imported.only_run())[2], 12);
+    }
+}

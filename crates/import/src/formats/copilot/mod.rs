@@ -116,12 +116,12 @@ impl Session {
 
 impl Reader for Copilot {
     fn record(&mut self, event: Json, out: &mut Output) {
-        let is_start = event.key("type").is("session.start");
-        if event.key("checkpoint").is_true() {
-            // It restates earlier events, for a quicker resumption.
-            return;
-        } else if is_start {
+        // A long session is split over several files, each opening with a restatement of its context.
+        let is_restated = event.key("checkpoint").is_true();
+        if event.key("type").is("session.start|session.journal_link") {
             self.end_file(out);
+        } else if is_restated {
+            return;
         }
         let session = self.session.get_or_insert_with(|| Session {
             run: out.join(FORMAT, event.get("data.sessionId").string()),
