@@ -1,7 +1,8 @@
 //! Did a tool call bring anything new? The answer lies mostly in its result.
 
 use super::{
-    memory::{AgentHistory, Familiarity, Key, Memory, PastCall, Sighting},
+    memory::{AgentHistory, Key, Memory, PastCall, Sighting},
+    passages::Familiarity,
     rewording::{self, Rewording, has_other_target, only_adds},
     trend::{Movement, Trends},
     types::{Difference, Novelty, Reason, Repetition, Wait},
@@ -46,13 +47,16 @@ pub(super) fn read(memory: &mut Memory, agent: &mut AgentHistory, call: Call) ->
     let exchange = mix(identity, result.wording);
     let earlier = memory.see(scope, Key::Call, identity, step, print.exact_id());
     let same = memory.see(scope, Key::Exchange, exchange, step, result.exact);
-    let familiarity = memory.read(scope, &print.result, step);
+    let familiarity = memory.passages.read(scope, &print.result, step);
     let comparison = Comparison {
         call,
         agent,
         familiarity,
     };
-    let (trends, movement) = comparison.trends();
+    let (trends, movement) = match earlier {
+        None if !print.failed() => (Trends::starting(&print.result), Movement::None),
+        _ => comparison.trends(),
+    };
     let rewording = comparison.rewording();
     let is_double = same.is_some_and(|same| same.step == step);
     let mut novelty = match earlier {
@@ -154,11 +158,14 @@ impl Comparison<'_> {
     /// Whether it rewords a message to the same recipient, or a search with the same answer.
     fn rewording(&self) -> Rewording {
         let Call { print, effect, .. } = self.call;
+        if effect != Effect::Outward && !print.request.is_query {
+            return Rewording::Unrelated;
+        }
         let is_related = |past: &&PastCall| {
             past.tool == print.tool_hash
                 && match effect {
                     Effect::Outward => past.request.address == print.request.address,
-                    _ => print.request.is_query && self.has_same_answer(past),
+                    _ => self.has_same_answer(past),
                 }
         };
         rewording::compare(&print.request, self.earlier().filter(is_related))
@@ -259,7 +266,7 @@ impl Comparison<'_> {
             result.own_words
         };
         let may_refuse = print.failed()
-            || print.outcome == Outcome::Answered && result.is_brief() && words >= FEWEST_WORDS;
+            || print.outcome == Outcome::Answered && result.says_little() && words >= FEWEST_WORDS;
         self.earlier().next().filter(|past| {
             may_refuse && past.identity != self.call.identity && self.has_same_answer(past)
         })
@@ -357,7 +364,7 @@ impl Comparison<'_> {
         refusal.map(|past| (Reason::SameRefusal, past))
     }
 
-    /// Whether nearly all of the result has been read before. A search's scores differ each time.
+    /// Whether nearly all of the result has been read before. For a search, half is enough.
     fn is_mostly_known(&self) -> bool {
         let Familiarity {
             new_words,

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{trend::Trends, waits::Waits};
+use super::{passages::Passages, trend::Trends, waits::Waits};
 use crate::{
-    fingerprint::{Content, Digest, Outcome, Request},
+    fingerprint::{Digest, Outcome, Request},
     recent::Recent,
     text::{Sketch, mix},
 };
@@ -36,17 +36,7 @@ pub(super) struct Sighting {
 #[derive(Clone, Default)]
 pub(super) struct Memory {
     sightings: Recent<Sighting, 7_000>,
-    /// The step at which each passage of a result was first read.
-    passages: Recent<u32, 28_000>,
-}
-
-/// How much of a result had been read before.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Familiarity {
-    pub new_words: u32,
-    pub known_words: u32,
-    /// The latest step that first showed a part of it.
-    pub step: u32,
+    pub passages: Passages,
 }
 
 impl Memory {
@@ -67,22 +57,6 @@ impl Memory {
             exact: exact as u32,
         };
         (before.times > 0).then_some(before)
-    }
-
-    /// Records a result's passages.
-    pub fn read(&mut self, scope: u64, result: &Content, step: u32) -> Familiarity {
-        let mut sum = Familiarity::default();
-        for passage in &result.passages {
-            let first = self.passages.touch(mix(scope, passage.hash()));
-            if *first == 0 || *first == step {
-                *first = step;
-                sum.new_words += passage.words();
-            } else {
-                sum.known_words += passage.words();
-                sum.step = sum.step.max(*first);
-            }
-        }
-        sum
     }
 }
 

@@ -7,6 +7,7 @@ mod call;
 mod caller;
 mod memory;
 mod message;
+mod passages;
 mod rewording;
 mod shared;
 mod talk;

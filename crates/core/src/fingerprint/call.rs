@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     arguments::Arguments,
-    digest::{Content, Echoes},
+    content::{Content, Echoes},
     effect::{self, Effect, Role},
     outcome::{self, Outcome},
     request::{Reading, Request},
@@ -69,7 +69,7 @@ impl CallPrint {
 
     fn read(tool: &str, written: &str, result: Option<&str>, failed: Option<bool>) -> Self {
         let arguments = Arguments::read(written);
-        let reading = Reading::of(&arguments);
+        let reading = Reading::of(tool, &arguments);
         let handoff = effect::handoff(tool, &arguments);
         let (effect, role) = match handoff {
             Some((_, true)) => (Effect::Unknown, Role::Other),
@@ -81,7 +81,11 @@ impl CallPrint {
             .filter(|command| command.contains(' '))
             .unwrap_or("");
         let result = result.map(|text| text.strip_prefix(echo).unwrap_or(text));
-        let content = Content::of(result.unwrap_or(""), &reading.echoes);
+        let content = Content::of(
+            result.unwrap_or(""),
+            &reading.echoes,
+            reading.request.is_query,
+        );
         let outcome = match result {
             Some(text) => {
                 let effect = if role == Role::Trial {

@@ -1,6 +1,6 @@
 //! What was said to the model before a step.
 
-use super::digest::{Content, Digest, Echoes, RECEIPT_WORDS};
+use super::content::{Content, Digest, Echoes, RECEIPT_WORDS};
 use crate::{
     Message, Speaker,
     text::{Word, WordSet, find_word, for_each_word, head},
@@ -42,7 +42,7 @@ impl IncomingMessage {
         let (kind, message) = spoken
             .map(|message| (kind(message, is_only_answered), message))
             .max_by_key(|&(kind, _)| kind)?;
-        let digest = Content::of(&message.text, &Echoes::NONE).digest;
+        let digest = Content::of(&message.text, &Echoes::NONE, false).digest;
         Some(Box::new(Self {
             kind,
             digest,

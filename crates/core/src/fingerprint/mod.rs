@@ -3,13 +3,15 @@
 mod arguments;
 mod call;
 mod chant;
-mod digest;
+mod content;
 mod effect;
 mod json;
 mod message;
+mod number;
 mod outcome;
 mod reply;
 mod request;
+mod scan;
 mod shell;
 
 use std::sync::Arc;
@@ -20,9 +22,10 @@ pub use self::{
 };
 pub(crate) use self::{
     call::MAX_ECHOED_WORDS,
-    digest::{Content, Digest, NUMBERS, Number, NumberKind, RECEIPT_WORDS},
+    content::{Content, Digest, RECEIPT_WORDS},
     effect::Role,
     message::{IncomingMessage, MessageKind},
+    number::{NUMBERS, Number, NumberKind},
     outcome::Outcome,
     reply::Reply,
     request::Request,

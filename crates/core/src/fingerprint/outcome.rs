@@ -1,7 +1,7 @@
 //! How a call turned out, read from the start and the end of its result.
 
 use super::{
-    digest::{Digest, Echoes},
+    content::{Digest, Echoes},
     effect::Effect,
 };
 use crate::text::{Word, WordSet, for_each_word};
@@ -97,7 +97,8 @@ impl Signs {
                 }
             } else {
                 self.content |= !WRAPPING.has(word.hash);
-                self.confirmed |= SUCCESSES.has(word.hash) && !is_unset(rest);
+                self.confirmed |=
+                    SUCCESSES.has(word.hash) && !is_unset(rest) && !echoes.has(word.hash);
                 let spelled = &text[word.start..word.end];
                 let is_raised = spelled.starts_with(b"FAIL")
                     || rest.starts_with(b":")

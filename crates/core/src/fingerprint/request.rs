@@ -2,14 +2,15 @@
 
 use super::{
     arguments::{Arguments, Value, is_request_id},
-    digest::Echoes,
+    content::Echoes,
 };
 use crate::text::{Sketch, Sketcher, WordBag, WordSet, for_each_word, hash, mix, name_parts};
 
 /// Words that say where in a listing or a file to look, and not what to look at.
 static POSITIONS: WordSet<32> =
     WordSet::new("page offset cursor skip limit line lines range timeout attempt");
-static QUERIES: WordSet<16> = WordSet::new("query q search keywords question terms");
+/// Words in the name of a tool, or of an argument, that searches.
+static QUERIES: WordSet<16> = WordSet::new("query q search keywords question terms lookup");
 static WAITS: WordSet<16> = WordSet::new("sleep wait pause delay");
 
 /// What a call asks for. Request ids, the time of sending and the model's commentary are left out.
@@ -53,13 +54,14 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn of(arguments: &Arguments) -> Self {
+    pub fn of(tool: &str, arguments: &Arguments) -> Self {
         let mut this = Self {
             request: Request::default(),
             arguments: vec![0; arguments.members.len()],
             echoes: Echoes::NONE,
             delays: Delays::default(),
         };
+        this.request.is_query = name_parts(tool).any(|part| QUERIES.has(part));
         let is_command = arguments.text(&["command", "cmd"]).is_some();
         // A request id with no target beside it names what the call acts on, as in `approve(request_id)`.
         let is_label = |value: &Value| {

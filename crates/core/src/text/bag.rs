@@ -7,16 +7,20 @@ const BUCKETS: usize = 32;
 pub(crate) struct WordBag([u8; BUCKETS]);
 
 impl WordBag {
+    /// Adding 0 changes nothing.
     #[inline]
     pub fn add(&mut self, hash: u64) {
         let sum = &mut self.0[(hash >> 59) as usize];
-        *sum = sum.wrapping_add(hash as u8 | 1);
+        *sum = sum.wrapping_add((hash >> 40) as u8);
     }
 
     /// How many words one text has and the other lacks, so a replaced word counts twice. The count
     /// is close for a handful of words, however long the texts are, and never passes 32.
     pub fn distance(&self, other: &Self) -> u32 {
         let pairs = self.0.iter().zip(&other.0);
-        pairs.map(|(ours, theirs)| u32::from(ours != theirs)).sum()
+        pairs
+            .map(|(ours, theirs)| u8::from(ours != theirs))
+            .sum::<u8>()
+            .into()
     }
 }

@@ -29,6 +29,24 @@ impl Block {
         self.0.simd_eq(u8x64::splat(byte)).to_bitmask()
     }
 
+    /// One bit for each ASCII letter.
+    #[inline(always)]
+    pub fn letters(self) -> u64 {
+        Self(self.0 | u8x64::splat(0x20)).within(b'a'..=b'z')
+    }
+
+    /// One bit for each byte of a character outside ASCII.
+    #[inline(always)]
+    pub fn beyond_ascii(self) -> u64 {
+        self.0.to_bitmask()
+    }
+
+    /// One bit for each byte whose three lowest bits are these.
+    #[inline(always)]
+    pub fn low_bits_equal(self, bits: u8) -> u64 {
+        Self(self.0 & u8x64::splat(7)).equal(bits)
+    }
+
     /// One bit for each byte in this range.
     #[inline(always)]
     pub fn within(self, range: RangeInclusive<u8>) -> u64 {

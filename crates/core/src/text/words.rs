@@ -1,9 +1,6 @@
-//! Splits text into words, 64 bytes at a time.
+//! A text's words, with hashes that ignore case.
 
-use super::{
-    blocks::{BLOCK, Block},
-    mix,
-};
+use super::{mix, outlines};
 
 /// A run of letters and digits, or one character of a script written without spaces.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,46 +67,15 @@ fn load(text: &[u8], start: usize, end: usize) -> u64 {
     lower & u64::MAX >> (64 - 8 * (end - start).min(8))
 }
 
-/// Where the words of one block lie, as a bit for each byte.
-struct Outline {
-    firsts: u64,
-    lasts: u64,
-    digits: u64,
-    /// The first bytes of the words that start a line.
-    line_starts: u64,
-    /// Whether a line break follows the last word.
-    ends_in_break: bool,
-}
-
-impl Outline {
-    #[inline]
-    fn of(text: &[u8], follows_break: bool) -> Self {
-        let block = Block::of(text);
-        let digits = block.within(b'0'..=b'9');
-        let mut inside = digits | block.within(b'a'..=b'z') | block.within(b'A'..=b'Z');
-        // The `n` of an escaped line break is no part of the next word.
-        let escaped = block.equal(b'\\') << 1;
-        inside &= !escaped;
-        let (beyond_ascii, mut cuts) = (block.within(0x80..=0xff), 0);
-        if beyond_ascii != 0 {
-            // Latin-1's punctuation and spaces, such as `¡` and `«`, start with 0xc2.
-            let signs = block.equal(0xc2);
-            inside |= beyond_ascii & !(signs | signs << 1);
-            let wide = block.within(0xe2..=0xff);
-            cuts = wide | (wide << 3) & !block.within(0x80..=0xbf);
-        }
-        let firsts = inside & (!(inside << 1) | cuts);
-        // Adding a break's bit to the gap that holds it carries on into the next word's first byte.
-        let breaks = block.equal(b'\n') | escaped & block.equal(b'n') | u64::from(follows_break);
-        let (carried, ends_in_break) = (!inside).overflowing_add(breaks);
-        Self {
-            firsts,
-            lasts: inside & (!(inside >> 1) | cuts >> 1),
-            digits,
-            line_starts: carried & firsts,
-            ends_in_break,
-        }
+/// As [`hash_word`] for a word of letters and digits within a longer text, which is quicker.
+#[inline]
+pub(crate) fn hash_word_at(text: &[u8], start: usize, end: usize) -> u64 {
+    let (mut hash, mut next) = (mix(0, load(text, start, end)), start + 8);
+    while next < end {
+        hash = mix(hash, load(text, next, end));
+        next += 8;
     }
+    hash
 }
 
 /// Calls `visit` with each word. One longer than 64 bytes comes in pieces.
@@ -124,44 +90,23 @@ pub(crate) fn for_each_word(text: &[u8], mut visit: impl FnMut(Word)) {
 /// Where the first word that passes `test` ends.
 #[inline]
 pub(crate) fn find_word(text: &[u8], mut test: impl FnMut(Word) -> bool) -> Option<usize> {
-    let (mut base, mut follows_break) = (0, true);
-    while base < text.len() {
-        let mut outline = Outline::of(&text[base..], follows_break);
-        follows_break = outline.ends_in_break;
-        // A word or an escape that touches the block's end may go on, so the next block starts with it.
-        let mut advance = BLOCK - usize::from(text.get(base + BLOCK - 1) == Some(&b'\\'));
-        if outline.lasts >> 63 == 1 && outline.firsts > 1 {
-            advance = outline.firsts.ilog2() as usize;
-            outline.firsts ^= 1 << advance;
-            follows_break = outline.line_starts >> advance & 1 == 1;
-        }
-        while outline.firsts != 0 {
-            let (first, last) = (
-                outline.firsts.trailing_zeros(),
-                outline.lasts.trailing_zeros(),
-            );
-            let (start, end) = (base + first as usize, base + last as usize + 1);
-            let start_bytes = load(text, start, end);
-            let mut hash = mix(0, start_bytes);
-            let mut next = start + 8;
-            while next < end {
-                hash = mix(hash, load(text, next, end));
-                next += 8;
-            }
+    for outline in outlines(text) {
+        for (first, last, bytes) in outline.words() {
+            let (start, end) = (outline.base + first, outline.base + last + 1);
+            let is_value = bytes & outline.digits != 0;
+            let (start_bytes, hash) = (load(text, start, end), hash_word_at(text, start, end));
+            let starts_line = outline.line_starts >> first & 1 == 1;
             if test(Word {
                 start,
                 end,
                 start_bytes,
                 hash,
-                is_value: (outline.digits << (63 - last)) >> (63 - last + first) != 0,
-                starts_line: outline.line_starts >> first & 1 == 1,
+                is_value,
+                starts_line,
             }) {
                 return Some(end);
             }
-            outline.firsts &= outline.firsts - 1;
-            outline.lasts &= outline.lasts - 1;
         }
-        base += advance;
     }
     None
 }
