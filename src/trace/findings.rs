@@ -56,7 +56,7 @@ fn card(app: App, finding: Finding, is_worst: bool) -> impl IntoView {
     let wasted = Some(finding.wasted_usd)
         .filter(|usd| usd.lower_bound() > 0.0)
         .map(|usd| format!(" · {} wasted", amount(usd)));
-    let ending = if finding.end == LoopEnd::Recovered {
+    let ending = if finding.end == Some(LoopEnd::Recovered) {
         " · the agent got out by itself"
     } else {
         ""

@@ -33,8 +33,8 @@ pub struct Finding {
     pub last_step: u32,
     /// The step at which it first drew a stop.
     pub stop_step: Option<u32>,
-    /// How the loop ended.
-    pub end: LoopEnd,
+    /// How the loop ended; `None` for a limit that was reached with no repeat.
+    pub end: Option<LoopEnd>,
     /// The agent that looped; `None` for the only or main one.
     pub agent: Option<String>,
     /// The tools involved, in order of first use.

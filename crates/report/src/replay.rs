@@ -72,7 +72,7 @@ impl Replay {
         let mut end = 0;
         let end_at = |step| {
             while let Some(finding) = loops.next_if(|finding| finding.first_step <= step) {
-                end = end.max(if finding.end == LoopEnd::Never {
+                end = end.max(if finding.end == Some(LoopEnd::Never) {
                     steps
                 } else {
                     finding.last_step

@@ -129,7 +129,7 @@ fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
 fn guard(report: &Report, status: Status, loop_end: u32) -> String {
     let has_recovered = report
         .main_loop()
-        .is_some_and(|finding| finding.end == LoopEnd::Recovered);
+        .is_some_and(|finding| finding.end == Some(LoopEnd::Recovered));
     let Some((step, gauge)) = report.stop_step.zip(report.stop_gauge) else {
         return match status {
             Status::Wasteful if has_recovered => {

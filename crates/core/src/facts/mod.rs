@@ -188,8 +188,8 @@ impl History {
             }
             facts.novelty = facts.novelty.and(novelty);
             facts.outward_actions += u32::from(effect == Effect::Outward && !call.failed());
-            *facts.state.get_or_insert(0) ^=
-                mix(identity, call.result.digest.exact).rotate_left(u32::from(read.is_double));
+            let state = mix(identity, call.result.digest.exact);
+            facts.state = Some(state.wrapping_add(facts.state.unwrap_or(0)));
             if call.failed() {
                 agent.consecutive_errors = agent.consecutive_errors.saturating_add(1);
             } else if !call.is_wait() {

@@ -259,8 +259,9 @@ fn finding(episode: &Episode, last_learned: u32) -> Option<Finding> {
         last_step: episode.last_step,
         stop_step: episode.stop_step,
         end: match episode.end {
-            LoopEnd::Never if last_learned > episode.last_step => LoopEnd::Interrupted,
-            end => end,
+            _ if episode.repeats == 0 => None,
+            LoopEnd::Never if last_learned > episode.last_step => Some(LoopEnd::Interrupted),
+            end => Some(end),
         },
         agent: episode
             .agents

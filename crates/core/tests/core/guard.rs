@@ -312,7 +312,11 @@ fn an_exception_covers_the_marked_call_until_it_is_widened() {
 
 #[test]
 fn a_finding_says_how_its_loop_ended() {
-    let end = |after: Vec<Step>| replay(&Policy::default(), &[stuck(6), after].concat()).1[0].end;
+    let end = |after: Vec<Step>| {
+        replay(&Policy::default(), &[stuck(6), after].concat()).1[0]
+            .end
+            .unwrap()
+    };
     assert_eq!(end(Vec::new()), LoopEnd::Never);
     assert_eq!(end(healthy(2)), LoopEnd::Recovered);
     assert_eq!(

@@ -16,3 +16,4 @@ mod properties;
 mod script;
 mod searches;
 mod talk_loops;
+mod tools;
