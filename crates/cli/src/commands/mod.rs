@@ -5,6 +5,7 @@ mod completions;
 mod cost;
 mod explain;
 mod graph;
+mod hook;
 mod incident;
 mod price;
 mod review;
@@ -25,6 +26,8 @@ pub enum Command {
     Incident(incident::Args),
     /// Follow a growing log, and alert on a loop
     Watch(watch::Args),
+    /// Guard Claude Code or Codex through its hooks
+    Hook(hook::Args),
     /// Check an agent graph for cycles before deployment
     Graph(graph::Args),
     /// Price one request
@@ -46,6 +49,7 @@ impl Command {
             Self::Review(args) => review::run(args, out),
             Self::Incident(args) => incident::run(args, out),
             Self::Watch(args) => watch::run(args, out),
+            Self::Hook(args) => hook::run(args, out),
             Self::Graph(args) => graph::run(args, out),
             Self::Price(args) => price::run(args, out),
             Self::Cost(args) => cost::run(args, out),

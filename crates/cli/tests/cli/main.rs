@@ -4,6 +4,7 @@ mod check;
 mod cost;
 mod docs;
 mod graph;
+mod hook;
 mod incident;
 mod input;
 mod price;

@@ -1,0 +1,139 @@
+//! What an agent sends to a hook, and what it takes back.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json, value::RawValue};
+
+use super::agent::Agent;
+
+/// An event, by the name that both agents give it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    UserPromptSubmit,
+    PreToolUse,
+    PostToolBatch,
+    PreCompact,
+    SubagentStop,
+    Stop,
+    SessionEnd,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Event {
+    #[serde(default, rename = "hook_event_name")]
+    pub kind: Kind,
+    pub session_id: String,
+    /// Codex's name for the work on one request.
+    pub turn_id: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    pub agent_id: Option<String>,
+    agent_transcript_path: Option<PathBuf>,
+    /// Kept as written, since it may hold half of a surrogate pair, which no `String` can.
+    prompt: Option<Box<RawValue>>,
+    source: Option<String>,
+    /// Why a session ended.
+    pub reason: Option<String>,
+    #[serde(default)]
+    pub tool_calls: Vec<FinishedCall>,
+}
+
+#[derive(Deserialize)]
+pub struct FinishedCall {
+    pub tool_use_id: String,
+    tool_name: String,
+    tool_input: Box<RawValue>,
+    tool_response: Option<Box<RawValue>>,
+}
+
+impl Event {
+    /// The log of the agent or sub-agent that the event is about.
+    pub fn log(&self, agent: Agent) -> Option<PathBuf> {
+        let path = self.transcript_path.clone();
+        match (&self.agent_transcript_path, &self.agent_id) {
+            (Some(own), _) => Some(own.clone()),
+            (None, Some(id)) if agent == Agent::ClaudeCode => {
+                let folder = path?.with_extension("").join("subagents");
+                Some(folder.join(format!("agent-{id}.jsonl")))
+            }
+            _ => path,
+        }
+    }
+
+    /// Whether this is a new request. An agent also prompts its sub-agents, and itself when one ends.
+    pub fn is_request(&self) -> bool {
+        let prompt = self.prompt.as_deref().map_or("", RawValue::get);
+        self.kind == Kind::UserPromptSubmit
+            && self.agent_id.is_none()
+            && self.source.as_deref() != Some("system")
+            && !prompt.starts_with("\"<task-notification>")
+    }
+
+    /// The finished calls as lines of Claude Code's log, which it writes only a moment later.
+    pub fn as_log_lines(&self) -> String {
+        if self.tool_calls.is_empty() {
+            return String::new();
+        }
+        let (calls, results): (Vec<_>, Vec<_>) = (self.tool_calls.iter())
+            .map(|call| {
+                let (id, name) = (json!(call.tool_use_id), json!(call.tool_name));
+                let input = &call.tool_input;
+                let result = call.tool_response.as_deref().map_or("\"\"", RawValue::get);
+                (
+                    format!(r#"{{"type":"tool_use","id":{id},"name":{name},"input":{input}}}"#),
+                    format!(r#"{{"type":"tool_result","tool_use_id":{id},"content":{result}}}"#),
+                )
+            })
+            .unzip();
+        let (session, sub_agent) = (json!(self.session_id), json!(self.agent_id));
+        let is_sub_agent = self.agent_id.is_some();
+        let line = |kind: &str, blocks: Vec<String>| {
+            let content = blocks.join(",").replace('\n', " ");
+            format!(
+                r#"{{"type":"{kind}","sessionId":{session},"isSidechain":{is_sub_agent},"agentId":{sub_agent},"message":{{"content":[{content}]}}}}"#
+            ) + "\n"
+        };
+        line("assistant", calls) + &line("user", results)
+    }
+}
+
+/// What the hook wants of the agent.
+pub enum Answer {
+    Continue,
+    /// Give the model this text.
+    Nudge(String),
+    /// End the turn or refuse the request, for this reason.
+    Stop(String),
+}
+
+const TO_REFUSED_MODEL: &str =
+    "No tool will run until the user's next request. End your turn now, and tell the user this.";
+
+impl Answer {
+    /// The reply to an event, with anything else that the person should see.
+    pub fn to_json(&self, event: Kind, notice: Option<&str>) -> Value {
+        let mut reply = match (self, event) {
+            (Self::Continue, _) => json!({}),
+            (Self::Nudge(text), _) => {
+                json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+            }
+            (Self::Stop(reason), Kind::UserPromptSubmit) => {
+                json!({"decision": "block", "reason": reason})
+            }
+            // Codex lets no tool hook end the turn.
+            (Self::Stop(reason), Kind::PreToolUse) => json!({"hookSpecificOutput": {
+                "hookEventName": event,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": format!("{reason} {TO_REFUSED_MODEL}"),
+            }}),
+            (Self::Stop(reason), _) => json!({"continue": false, "stopReason": reason}),
+        };
+        if let Some(notice) = notice {
+            reply["systemMessage"] = notice.into();
+        }
+        reply
+    }
+}
