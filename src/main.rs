@@ -3,6 +3,7 @@
 mod browser;
 mod chart;
 mod cost;
+mod marks;
 mod policy;
 mod review;
 mod shell;
@@ -10,6 +11,7 @@ mod state;
 mod trace;
 mod tune;
 mod ui;
+mod undo;
 
 use leptos::{mount::mount_to, prelude::*};
 use wasm_bindgen::JsCast;
@@ -21,14 +23,14 @@ fn main() {
         let root = document()
             .get_element_by_id("app")
             .expect("index.html has #app");
-        let Ok(arrival) = Arrival::read().await else {
+        let Ok((arrival, tab)) = Arrival::read().await else {
             return root.set_text_content(Some(NOT_FETCHED));
         };
         let preview = Preview::find();
         root.set_text_content(None);
         mount_to(
             root.unchecked_into(),
-            || view! { <Shell arrival=arrival /> },
+            || view! { <Shell arrival=arrival tab=tab /> },
         )
         .forget();
         preview.into_iter().for_each(Preview::put_back);

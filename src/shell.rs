@@ -9,7 +9,7 @@ use web_sys::{DragEvent, Event};
 use crate::{
     browser::dropped_files,
     cost::{CostView, Widget},
-    state::{App, Arrival, View},
+    state::{App, Arrival, RestoredTab, View},
     trace::{Inspector, TraceView, take_paste},
     tune::TuneView,
     ui::{NOT_FETCHED, lazy},
@@ -22,8 +22,11 @@ const TABS: [(View, &str); 3] = [
 ];
 
 #[component]
-pub fn Shell(arrival: Arrival) -> impl IntoView {
+pub fn Shell(arrival: Arrival, tab: RestoredTab) -> impl IntoView {
     let app = App::new(arrival.link.view, arrival.prices);
+    if arrival.link.view != View::Widget {
+        app.restore(tab, arrival.link.example.is_some());
+    }
     app.follow(arrival.link, &arrival.damaged);
     let follow_address = move |_: &Event| {
         spawn_local(async move {
@@ -48,6 +51,7 @@ pub fn Shell(arrival: Arrival) -> impl IntoView {
     }
 
     app.keep_for_reload();
+    app.close_dialog_on_back();
     let dragging = accept_traces(app);
     let view = Memo::new(move |_| app.view.get());
     Effect::new(move || {

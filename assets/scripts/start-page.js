@@ -1,6 +1,6 @@
 // A file, since the content security policy allows no inline script.
 // It runs before the first paint, so that a link to anything else never shows the opening verdict.
-const isLinked = document.documentElement.classList.toggle("linked", Boolean(location.hash || history.state));
+const isLinked = document.documentElement.classList.toggle("linked", Boolean(location.hash || history.state || hasOwnFiles()));
 const PAINT_PATIENCE_MILLISECONDS = 300;
 
 // The verdict is painted first, since the wasm would take the bandwidth that its styles need.
@@ -11,3 +11,11 @@ new Promise((painted) => {
   .then(() => import("./page.js"))
   .then((page) => page.default())
   .catch(() => document.getElementById("unsupported")?.removeAttribute("hidden"));
+
+function hasOwnFiles() {
+  try {
+    return "loopmeter.files" in sessionStorage;
+  } catch {
+    return false; // The browser forbids storage.
+  }
+}

@@ -1,12 +1,18 @@
 //! Thin wrappers round browser APIs.
 
 mod files;
+mod focus;
 mod geometry;
+mod locks;
+mod storage;
 
 pub use self::{
     files::{
         NamedFile, download, download_url, dropped_files, fetch_bytes, fetch_text, pasted_text,
         take_files, text_file,
     },
+    focus::{find, focus_soon},
     geometry::{on_resize, pointer_position, reveal, use_width},
+    locks::SharedLock,
+    storage::TextStore,
 };

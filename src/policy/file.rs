@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use loopmeter_core::Policy;
 
+use super::UndoPolicy;
 use crate::{browser::download, state::App, ui::FileButton};
 
 /// With the preset's values spelled out, so that the file decides the same in a later release.
@@ -22,7 +23,7 @@ pub fn PolicyFile() -> impl IntoView {
         let policy = Policy::from_json(&text);
         error.set(policy.as_ref().err().map(ToString::to_string));
         if let Ok(policy) = policy {
-            app.replace_policy(policy);
+            app.policy.set(policy);
             app.toast.show("Policy loaded.");
         }
     };
@@ -30,8 +31,9 @@ pub fn PolicyFile() -> impl IntoView {
         <div class="buttons policy-file">
             <button on:click=move |_| download_policy(&app.policy.read_untracked())>"Download policy"</button>
             <button on:click=move |_| app.toast.copy(&app.policy.read_untracked().pinned().to_json(), "Policy copied.")>"Copy policy"</button>
-            <button on:click=move |_| app.replace_policy(Policy::default())>"Reset"</button>
+            <button on:click=move |_| app.policy.set(Policy::default())>"Reset"</button>
             <FileButton label="Load a policy" error=error on_text=Callback::new(load) />
+            <UndoPolicy />
         </div>
     }
 }

@@ -20,6 +20,7 @@ use self::{limits::Limits, tools::Tools};
 use crate::{
     state::App,
     ui::{Panel, Segmented, Slider, lazy},
+    undo::undo_buttons,
 };
 
 const SENSITIVITY_RANGE: (f64, f64) = (0.25, 4.0);
@@ -29,19 +30,25 @@ pub fn SensitivitySlider() -> impl IntoView {
     let app = App::get();
     view! {
         <div class="slider">
-            <label for="sensitivity">"How strict should the guard be?"</label>
-            <span>"Patient"</span>
+            <label for="sensitivity">"When should the guard stop?"</label>
+            <span>"Stop later"</span>
             <Slider
                 id="sensitivity"
-                label="How strict should the guard be?"
+                label="When should the guard stop?"
                 kind=Kind::Decimal
                 range=SENSITIVITY_RANGE
                 value=Signal::derive(move || app.rules().sensitivity)
                 on_change=Callback::new(move |sensitivity| app.set_rule(edit::Rule::Sensitivity(sensitivity)))
             />
-            <span>"Strict"</span>
+            <span>"Stop sooner"</span>
+            <UndoPolicy />
         </div>
     }
+}
+
+#[component]
+pub fn UndoPolicy() -> impl IntoView {
+    undo_buttons(App::get().policy_history, "policy change")
 }
 
 #[component]
@@ -86,18 +93,13 @@ pub fn Presets() -> impl IntoView {
             live,
             ..
         } = app.policy.get_untracked();
-        app.replace_policy(Policy {
+        app.policy.set(Policy {
             tools,
             expected,
             monitoring,
             live,
             ..Preset::ALL[index].into()
         });
-    };
-    let restore = move |_| {
-        if let Some(policy) = app.replaced_policy.try_update(Option::take).flatten() {
-            app.policy.set(policy);
-        }
     };
     view! {
         <div class="presets">
@@ -108,7 +110,7 @@ pub fn Presets() -> impl IntoView {
                 on_choose=Callback::new(choose)
             />
             <p class="hint">{move || app.policy.read().preset.summary()}</p>
-            <button class="quiet back" hidden=move || app.replaced_policy.read().is_none() on:click=restore>"Back to your earlier policy"</button>
+            <UndoPolicy />
         </div>
     }
 }

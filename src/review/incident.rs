@@ -57,7 +57,7 @@ fn Writer() -> impl IntoView {
         if let Some(policy) =
             untrack(tightened).and_then(|tightened| Policy::from_json(&tightened.policy?).ok())
         {
-            app.replace_policy(policy);
+            app.policy.set(policy);
             app.toast
                 .show("The tighter policy is in use. Try it on good runs under Tune.");
         }

@@ -1,12 +1,12 @@
 //! What a visitor arrives with: the link in the address bar, and the prices that they stored.
 //! Most bring neither, so the code that parses them is fetched only when needed.
 
-use gloo::timers::callback::Timeout;
+use gloo::{events::EventListener, timers::callback::Timeout};
 use leptos::prelude::*;
 use loopmeter_cost::Overrides;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
-use super::{App, Link, prices::StoredPrices};
+use super::{App, Link, RestoredTab, View, prices::StoredPrices};
 
 const KEEP_PAUSE_MILLISECONDS: u32 = 300;
 
@@ -20,12 +20,23 @@ pub struct Arrival {
 
 impl Arrival {
     /// After a reload, the settings are those that [`App::keep_for_reload`] left.
-    pub async fn read() -> Result<Self, SplitLoaderError> {
+    pub async fn read() -> Result<(Self, RestoredTab), SplitLoaderError> {
         let kept = window()
             .history()
             .ok()
             .and_then(|history| history.state().ok()?.as_string());
-        Self::at(kept.or(window().location().hash().ok()).unwrap_or_default()).await
+        let is_return = kept.is_some();
+        let fragment = kept.or(window().location().hash().ok());
+        let mut arrival = Self::at(fragment.unwrap_or_default()).await?;
+        if arrival.link.view == View::Widget {
+            return Ok((arrival, RestoredTab::default()));
+        }
+        let tab = RestoredTab::read().await?;
+        // The history entry may be older than the files.
+        if is_return && tab.has_files_on_show() {
+            (arrival.link.example, arrival.link.run) = (None, None);
+        }
+        Ok((arrival, tab))
     }
 
     pub async fn at(fragment: String) -> Result<Self, SplitLoaderError> {
@@ -40,10 +51,34 @@ impl Arrival {
 }
 
 impl App {
+    /// Gives the step dialog a history entry, so that Back closes it and stays on the page.
+    pub fn close_dialog_on_back(self) {
+        let has_entry = StoredValue::new(false);
+        let is_open = Memo::new(move |_| self.inspecting.read().is_some());
+        Effect::new(move || {
+            let is_open = is_open.get();
+            if std::mem::replace(&mut *has_entry.write_value(), is_open) != is_open {
+                let _ = window().history().and_then(|history| match is_open {
+                    true => history.push_state(&history.state()?, ""),
+                    false => history.back(),
+                });
+            }
+        });
+        let on_back = move |_: &_| {
+            if std::mem::take(&mut *has_entry.write_value()) {
+                self.inspecting.set(None);
+            }
+        };
+        EventListener::new(&window(), "popstate", on_back).forget();
+    }
+
     /// Keeps the settings in the history entry, where only a reload or a return to it finds them.
     pub fn keep_for_reload(self) {
+        let entry = Trigger::new();
+        EventListener::new(&window(), "popstate", move |_| entry.notify()).forget();
         // Each run drops the timer of the one before, since browsers limit how often this may be done.
         Effect::new(move |_: Option<Timeout>| {
+            entry.track();
             let link = Link {
                 prices: Some(self.prices.linked.get()),
                 ..self.link()

@@ -2,9 +2,13 @@
 
 mod arrival;
 mod client;
+mod file_store;
+mod history;
 mod link;
+mod own_files;
 mod prices;
 mod source;
+mod tab;
 
 use std::{rc::Rc, sync::Arc};
 
@@ -14,17 +18,25 @@ use loopmeter_core::Policy;
 use loopmeter_cost::Overrides;
 use loopmeter_report::Share;
 use loopmeter_worker::{
-    Request, Settings, decode,
-    questions::{AnyQuestion, GetOverview, Inspect, Overview, Plan, Question, Shown, Tuning},
+    Marks, Request, Settings, decode,
+    questions::{
+        AnyQuestion, GetMarkedRuns, GetOverview, Inspect, Overview, Plan, Question, Shown, Tuning,
+    },
 };
-use wasm_bindgen::JsValue;
 
-use self::client::{Client, OnAnswer};
 pub use self::{
     arrival::Arrival,
+    history::{Direction, History},
     link::{Link, View},
+    own_files::CopyState,
     prices::OwnPrices,
     source::{Previous, Source},
+    tab::RestoredTab,
+};
+use self::{
+    client::{Client, OnAnswer},
+    history::Press,
+    own_files::OwnFiles,
 };
 use crate::ui::Toast;
 
@@ -34,8 +46,7 @@ const REST_MILLISECONDS: u32 = 120;
 pub struct App {
     pub view: RwSignal<View>,
     pub policy: RwSignal<Policy>,
-    /// The user's own policy, once another has replaced it whole.
-    pub replaced_policy: RwSignal<Option<Policy>>,
+    pub policy_history: History<Policy>,
     /// The model for steps that name none.
     pub model: RwSignal<Option<String>>,
     pub plan: RwSignal<Plan>,
@@ -43,14 +54,17 @@ pub struct App {
     pub averaged: StoredValue<Option<Plan>>,
     pub tuning: RwSignal<Tuning>,
     /// The outcomes that the user has marked, by run.
-    pub marks: RwSignal<Vec<(u32, bool)>>,
+    pub marks: RwSignal<Marks>,
+    pub mark_history: History<Marks>,
+    /// The indices of the loaded runs that have a mark, in order.
+    pub marked_runs: RwSignal<Vec<u32>>,
     pub types_by_folder: RwSignal<bool>,
     pub prices: OwnPrices,
     pub source: RwSignal<Source>,
     /// The user's own traces that were on show before these.
     pub previous: RwSignal<Option<Previous>, LocalStorage>,
-    /// What the worker was given for the source on show.
-    traces: StoredValue<JsValue, LocalStorage>,
+    /// The user's own files, while they are the source on show.
+    pub own: RwSignal<Option<Rc<OwnFiles>>, LocalStorage>,
     /// The paste box's text, which outlives the box.
     pub pasted: RwSignal<String>,
     /// The run that the user chose, among several.
@@ -71,15 +85,18 @@ pub struct App {
 
 impl App {
     pub fn new(view: View, prices: Overrides) -> Self {
+        let (policy, marks, press) = (RwSignal::default(), RwSignal::default(), Press::watch());
         let app = Self {
             view: RwSignal::new(view),
-            policy: RwSignal::default(),
-            replaced_policy: RwSignal::default(),
+            policy,
+            policy_history: History::of(policy, press),
             model: RwSignal::default(),
             plan: RwSignal::default(),
             averaged: StoredValue::default(),
             tuning: RwSignal::default(),
-            marks: RwSignal::default(),
+            marks,
+            mark_history: History::of(marks, press),
+            marked_runs: RwSignal::default(),
             types_by_folder: RwSignal::default(),
             // A widget tells its host what it calculates, so it must not know the user's own prices.
             prices: match view {
@@ -88,7 +105,7 @@ impl App {
             },
             source: RwSignal::default(),
             previous: RwSignal::new_local(None),
-            traces: StoredValue::new_local(JsValue::NULL),
+            own: RwSignal::new_local(None),
             pasted: RwSignal::default(),
             run: RwSignal::default(),
             inspecting: RwSignal::default(),
@@ -111,21 +128,19 @@ impl App {
                 app.progress.set(None);
             }),
         );
+        let has_marks =
+            move || !marks.read().is_empty() || !app.marked_runs.read_untracked().is_empty();
+        app.keep_asking(
+            0,
+            Box::new(move || has_marks().then(|| GetMarkedRuns.into())),
+            Rc::new(move |bytes| app.marked_runs.set(decode(bytes))),
+        );
         provide_context(app);
         app
     }
 
     pub fn get() -> Self {
         expect_context()
-    }
-
-    /// Puts another policy in force, keeping the way back to one that is more than a preset.
-    pub fn replace_policy(self, policy: Policy) {
-        let old = self.policy.get_untracked();
-        if old != policy && old != old.preset.into() {
-            self.replaced_policy.set(Some(old));
-        }
-        self.policy.set(policy);
     }
 
     /// Part of the run on show, if there is one.

@@ -4,10 +4,9 @@ use gloo::timers::callback::Timeout;
 use leptos::{prelude::*, task::spawn_local};
 use loopmeter_core::Timestamp;
 use loopmeter_cost::{CustomPrice, Overrides};
-use web_sys::Storage;
 
 use super::App;
-use crate::browser::fetch_text;
+use crate::browser::{TextStore, fetch_text};
 
 const OVERRIDES_KEY: &str = "loopmeter.prices";
 const CATALOG_KEY: &str = "loopmeter.catalog";
@@ -29,7 +28,7 @@ impl OwnPrices {
         Self {
             stored: RwSignal::new(stored),
             linked: RwSignal::default(),
-            catalog: RwSignal::new(read(CATALOG_KEY)),
+            catalog: RwSignal::new(TextStore::Browser.read(CATALOG_KEY)),
         }
     }
 
@@ -56,14 +55,14 @@ impl OwnPrices {
             Some(price) => stored.set(price),
             None => stored.remove(model),
         }
-        let kept = write(OVERRIDES_KEY, Some(&stored.to_json()));
+        let kept = TextStore::Browser.write(OVERRIDES_KEY, Some(&stored.to_json()));
         self.stored.set(stored);
         kept
     }
 
     /// Returns whether the browser kept it.
     pub fn set_catalog(self, text: Option<String>) -> bool {
-        let kept = write(CATALOG_KEY, text.as_deref());
+        let kept = TextStore::Browser.write(CATALOG_KEY, text.as_deref());
         self.catalog.set(text);
         kept
     }
@@ -92,29 +91,10 @@ pub struct StoredPrices;
 
 impl StoredPrices {
     pub fn exist() -> bool {
-        read(OVERRIDES_KEY).is_some()
+        TextStore::Browser.read(OVERRIDES_KEY).is_some()
     }
 
     pub fn read() -> Option<Overrides> {
-        Overrides::from_json(&read(OVERRIDES_KEY)?).ok()
+        Overrides::from_json(&TextStore::Browser.read(OVERRIDES_KEY)?).ok()
     }
-}
-
-/// gloo's storage panics where the browser forbids storage, as some do in a frame.
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
-}
-
-fn read(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok()?
-}
-
-fn write(key: &str, text: Option<&str>) -> bool {
-    storage().is_some_and(|storage| {
-        text.map_or_else(
-            || storage.remove_item(key),
-            |text| storage.set_item(key, text),
-        )
-        .is_ok()
-    })
 }

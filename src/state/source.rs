@@ -1,6 +1,6 @@
 //! Loading traces. Pasting, dropping, choosing and the examples all end in [`App::load`].
 
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
@@ -10,11 +10,13 @@ use loopmeter_worker::{
     Opening, Request, decode,
     examples::{Example, OPENING},
 };
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::File;
 
 use super::{
     App,
     client::{News, built_file, message},
+    own_files::{OwnFiles, as_pairs},
 };
 use crate::browser::{NamedFile, fetch_bytes, fetch_text, reveal, text_file};
 
@@ -31,29 +33,30 @@ pub struct Source {
     is_heavy: bool,
 }
 
-/// Traces that were replaced, with the work done on them. Files are held by reference.
+/// The user's files that are not on show, and the run that was chosen in them.
 #[derive(Clone)]
 pub struct Previous {
-    pub source: Source,
-    traces: JsValue,
-    run: Option<u32>,
-    marks: Vec<(u32, bool)>,
+    pub files: Rc<OwnFiles>,
+    pub(super) run: Option<u32>,
 }
 
 impl App {
     pub fn go_back(self) {
         if let Some(previous) = self.previous.try_update(Option::take).flatten() {
-            self.load(previous.source, &previous.traces, None);
-            self.run.set(previous.run);
-            self.marks.set(previous.marks);
+            self.reopen(previous);
         }
     }
 
-    pub fn open_text(self, text: &JsValue) {
-        self.open_files(vec![text_file("Pasted text", text)]);
+    /// Analyses pasted text. `is_in_box` says whether the paste box shows it.
+    pub fn open_text(self, text: &JsValue, is_in_box: bool) {
+        self.open_new(vec![text_file("Pasted text", text)], is_in_box);
     }
 
     pub fn open_files(self, files: Vec<NamedFile>) {
+        self.open_new(files, false);
+    }
+
+    fn open_new(self, mut files: Vec<NamedFile>, is_pasted: bool) {
         let title = match files.as_slice() {
             [] => {
                 return self
@@ -66,21 +69,74 @@ impl App {
         reveal("load-status");
         // A rate that was assumed for other runs must not overrule what these measure.
         self.plan.update(|plan| plan.loop_rate = None);
-        self.load_files(
-            Source {
-                title,
-                ..Source::default()
-            },
-            files,
-            None,
-        );
+        files.sort_unstable_by(|(a, _), (b, _)| (reading_order(a), a).cmp(&(reading_order(b), b)));
+        let files = OwnFiles::new(title, &files, is_pasted);
+        if files.info.bytes > MOST_BYTES {
+            return self.fail(format!(
+                "{} is over the page's limit of 1 GB. The command line reads any size.",
+                files.info.title
+            ));
+        }
+        self.show_own(files, None);
+    }
+
+    /// Shows files again, from the browser's copy if the page has been reloaded since.
+    pub(super) fn reopen(self, Previous { files, run }: Previous) {
+        self.set_aside();
+        self.own.set(Some(files.clone()));
+        self.run.set(run);
+        self.progress.set(Some(0.0));
+        let ticket = self.next_load();
+        spawn_local(async move {
+            let pairs = match files.pairs() {
+                None => files.read_copy().await,
+                pairs => pairs,
+            };
+            let text = match pairs.as_ref().filter(|_| files.info.is_pasted) {
+                Some(pairs) => first_file(pairs)
+                    .text()
+                    .await
+                    .ok()
+                    .and_then(|text| text.as_string()),
+                None => None,
+            };
+            if self.loads.get_value() != ticket {
+                return;
+            }
+            if pairs.is_some() {
+                text.into_iter().for_each(|text| self.pasted.set(text));
+                return self.show_own(files, run);
+            }
+            let cause = if files.info.is_too_large() {
+                "which is too large for the browser to keep"
+            } else {
+                "which the browser did not keep"
+            };
+            self.fail(format!(
+                "You had loaded {}, {cause}. Load it again to carry on.",
+                files.info.describe()
+            ));
+            self.own.set(Some(files));
+            self.data.notify();
+        });
+    }
+
+    fn show_own(self, files: Rc<OwnFiles>, run: Option<u32>) {
+        let source = Source {
+            title: files.info.title.clone(),
+            example: None,
+            is_heavy: files.info.bytes > LIGHT_BYTES,
+        };
+        self.load(source, &files.pairs().unwrap_or_default(), None);
+        self.own.set(Some(files));
+        self.run.set(run);
     }
 
     pub fn open_example(self, example: Example) {
         let source = Source {
             title: example.title.to_owned(),
             example: Some(example),
-            is_heavy: true,
+            is_heavy: example.generated.is_some(),
         };
         if let Some(generated) = example.generated {
             return self.load(source, &message(&Request::Generate(generated)), None);
@@ -100,7 +156,8 @@ impl App {
             match fetched {
                 _ if self.loads.get_value() != ticket => {}
                 Ok((text, opening)) => {
-                    self.load_files(source, vec![text_file(example.id, &text.into())], opening)
+                    let pairs = as_pairs(&[text_file(example.id, &text.into())]);
+                    self.load(source, &pairs, opening)
                 }
                 Err(cause) => self.fail(format!("The example did not load: {cause}.")),
             }
@@ -134,39 +191,14 @@ impl App {
         }
     }
 
-    fn load_files(self, source: Source, mut files: Vec<NamedFile>, opening: Option<Opening>) {
-        let bytes: f64 = files.iter().map(|(_, file)| file.size()).sum();
-        if bytes > MOST_BYTES {
-            return self.fail(format!(
-                "{} is over the page's limit of 1 GB. The command line reads any size.",
-                source.title
-            ));
-        }
-        files.sort_unstable_by(|(a, _), (b, _)| (reading_order(a), a).cmp(&(reading_order(b), b)));
-        let pairs: Array = files
-            .iter()
-            .map(|(name, file)| Array::of2(&name.into(), file))
-            .collect();
-        self.load(
-            Source {
-                is_heavy: bytes > LIGHT_BYTES,
-                ..source
-            },
-            &pairs,
-            opening,
-        );
-    }
-
     fn load(self, source: Source, traces: &JsValue, opening: Option<Opening>) {
         self.set_aside();
-        self.traces.set_value(traces.clone());
         if self.source.read_untracked().is_heavy {
             self.client().discard_worker();
         }
         self.client().load(traces, opening);
         self.source.set(source);
         self.run.set(None);
-        self.marks.set(Vec::new());
         self.inspecting.set(None);
         self.failure.set(None);
         self.progress.set(Some(0.0));
@@ -176,15 +208,11 @@ impl App {
     /// Keeps the way back to the user's traces, and overtakes any load that is under way.
     fn set_aside(self) {
         self.next_load();
-        let source = self.source.get_untracked();
-        if source.example.is_none() && untrack(|| self.runs() > 0 && self.progress.get().is_none())
-        {
-            self.previous.set(Some(Previous {
-                source,
-                traces: self.traces.get_value(),
-                run: self.run.get_untracked(),
-                marks: self.marks.get_untracked(),
-            }));
+        let files = self.own.try_update(Option::take).flatten();
+        let has_runs = untrack(|| self.runs() > 0 && self.progress.get().is_none());
+        if let Some(files) = files.filter(|_| has_runs) {
+            let run = self.run.get_untracked();
+            self.previous.set(Some(Previous { files, run }));
         }
     }
 
@@ -192,4 +220,10 @@ impl App {
         self.loads.update_value(|loads| *loads += 1);
         self.loads.get_value()
     }
+}
+
+fn first_file(pairs: &JsValue) -> File {
+    Array::from(&Array::from(pairs).get(0))
+        .get(1)
+        .unchecked_into()
 }

@@ -4,6 +4,7 @@ mod bill;
 mod findings;
 mod formats;
 mod inspector;
+mod kept;
 mod plots;
 mod preview;
 mod sources;

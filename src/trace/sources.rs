@@ -7,7 +7,7 @@ use loopmeter_worker::examples::{EXAMPLES, Example, Group};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ClipboardEvent, Element, InputEvent};
 
-use super::{formats::Formats, status::GoBack};
+use super::{formats::Formats, kept::KeptRuns, status::GoBack};
 use crate::{
     browser::{pasted_text, reveal, take_files},
     state::{App, View},
@@ -34,7 +34,7 @@ pub fn Sources() -> impl IntoView {
         let analyse = move || {
             let text = app.pasted.get_untracked();
             if !text.is_empty() {
-                app.open_text(&text.into());
+                app.open_text(&text.into(), true);
             }
         };
         let is_typed = event
@@ -95,12 +95,13 @@ pub fn Sources() -> impl IntoView {
                     prop:value=app.pasted
                     on:input=on_input
                 ></textarea>
-                <FilePickers />
+                <FileButtons />
                 <details class="formats">
                     <summary>"Nothing leaves your browser. "<u>"What can it read?"</u></summary>
                     <Formats />
                 </details>
             </div>
+            <OwnRuns />
             <div class="examples">
                 <h2 class="offscreen">"Illustrative examples"</h2>
                 {groups}
@@ -111,6 +112,16 @@ pub fn Sources() -> impl IntoView {
 
 #[component]
 pub fn FilePickers() -> impl IntoView {
+    view! { <FileButtons /><OwnRuns /> }
+}
+
+#[component]
+fn OwnRuns() -> impl IntoView {
+    view! { <div class="own-runs"><GoBack /><KeptRuns /></div> }
+}
+
+#[component]
+fn FileButtons() -> impl IntoView {
     let app = App::get();
     let on_change = move |event| app.open_files(take_files(&event));
     let folder = leptos::attr::custom::custom_attribute("webkitdirectory", true);
@@ -119,7 +130,6 @@ pub fn FilePickers() -> impl IntoView {
             <label class="button primary">"Choose files"<input id="trace-file" type="file" class="offscreen" multiple on:change=on_change /></label>
             <label class="button">"Choose a folder"<input id="trace-folder" type="file" class="offscreen" {..folder} on:change=on_change /></label>
         </div>
-        <GoBack />
     }
 }
 
@@ -140,7 +150,7 @@ pub fn take_paste(app: App, event: &ClipboardEvent) {
         return;
     }
     event.prevent_default();
-    app.open_text(&JsValue::from(&text));
+    app.open_text(&JsValue::from(&text), fits);
     if fits {
         app.pasted.set(text.into());
     } else {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::formats::Formats;
-use crate::{state::App, ui::notes};
+use crate::{browser::find, state::App, ui::notes};
 
 const MOST_PROBLEMS: usize = 8;
 
@@ -39,7 +39,18 @@ pub fn LoadStatus() -> impl IntoView {
             view! { <details class="formats"><summary><u>"What can it read, and where do I find it?"</u></summary><Formats /></details> }
         })
     };
-    let alert = move |(heading, problems)| view! { <div class="card problem" id="problems" role="alert"><h2>{heading}</h2>{notes(problems)}{help}<GoBack /></div> };
+    let load_again = move || {
+        let files = app.own.get().filter(|files| files.pairs().is_none())?;
+        let (label, input) = match files.info.folder {
+            Some(_) => ("Choose the folder again", "#trace-folder"),
+            None => ("Choose the files again", "#trace-file"),
+        };
+        let choose = move |_| find(input).iter().for_each(|input| input.click());
+        Some(
+            view! { <div class="buttons"><button class="primary" on:click=choose>{label}</button></div> },
+        )
+    };
+    let alert = move |(heading, problems)| view! { <div class="card problem" id="problems" role="alert"><h2>{heading}</h2>{notes(problems)}{help}{load_again}<GoBack /></div> };
     view! {
         <div id="load-status">
             {move || is_loading.get().then(progress)}
@@ -52,8 +63,12 @@ pub fn LoadStatus() -> impl IntoView {
 pub fn GoBack() -> impl IntoView {
     let app = App::get();
     let title = move || {
-        Some(app.previous.get()?.source.title)
-            .filter(|title| *title != app.source.read().title || app.runs() == 0)
+        let info = app.previous.get()?.files.info.clone();
+        Some(match info.title == app.source.read().title {
+            _ if info.is_pasted => "the text that you had".to_owned(),
+            true => format!("the earlier {}", info.title),
+            false => info.title,
+        })
     };
     view! { <button class="quiet back" hidden=move || title().is_none() on:click=move |_| app.go_back()>"Back to "{title}</button> }
 }

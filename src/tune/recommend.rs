@@ -27,7 +27,7 @@ pub fn Recommendation() -> impl IntoView {
     };
     let adopt = move |_| {
         if let Some(policy) = policy() {
-            app.replace_policy(policy);
+            app.policy.set(policy);
             app.toast.show("The recommended policy is in use.");
         }
     };

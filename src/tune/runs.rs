@@ -6,7 +6,12 @@ use loopmeter_tune::{Listing, Outcome};
 use loopmeter_worker::questions::{Column, ExportRuns, ListRuns};
 
 use super::run_link;
-use crate::{browser::download, state::App, ui::Check};
+use crate::{
+    browser::download,
+    marks::{MarkTools, OutcomeSelect},
+    state::App,
+    ui::Check,
+};
 
 /// Each column's heading, and whether it holds figures.
 const COLUMNS: [(Column, &str, bool); 6] = [
@@ -81,6 +86,7 @@ pub fn Runs() -> impl IntoView {
                 <button aria-label="Next page" on:click=turn(1)>"→"</button>
                 <button on:click=move |_| app.ask_once(ExportRuns, |csv| download("runs.csv", "text/csv", &csv))>"Download CSV"</button>
             </div>
+            <MarkTools />
         </section>
     }
 }
@@ -88,20 +94,12 @@ pub fn Runs() -> impl IntoView {
 fn row_view(app: App, index: u32, run: Signal<Option<Listing>>) -> impl IntoView {
     let cell = move |text: fn(Listing) -> String| move || run.get().map(text);
     let outcome = move || run.get().map_or(Outcome::PresumedGood, |run| run.outcome);
-    let mark = move |event| {
-        app.marks
-            .update(|marks| marks.push((index, event_target_value(&event) == "good")))
-    };
-    let option = move |value, option: Outcome| view! { <option value=value prop:selected=move || outcome() == option>{option.label()}</option> };
+    let name = Signal::derive(move || run.get().map(|run| run.id).unwrap_or_default());
     view! {
         <tr>
             <td>{move || run.get().map(|run| run_link(app, index, run.id, || ()))}</td>
             <td>
-                <select aria-label=cell(|run| format!("Outcome of {}", run.id)) on:change=mark>
-                    <option disabled hidden=move || !outcome().is_presumed() prop:selected=move || outcome().is_presumed()>{move || outcome().label()}</option>
-                    {option("good", Outcome::Good)}
-                    {option("failed", Outcome::Failed)}
-                </select>
+                <OutcomeSelect run=index name=name outcome=Signal::derive(outcome) />
             </td>
             <td class="number">{cell(|run| count(run.steps.into()))}</td>
             <td class="number">{cell(|run| figure(run.cost_usd))}</td>

@@ -120,7 +120,7 @@ test("a trace with no model is priced at the one that the user picks", async ({ 
   await expect(page.locator(".verdict .notes")).toContainText("gpt-4o-mini is assumed");
 });
 
-test("no request, link or stored value carries trace content", async ({ app, page, site }) => {
+test("no request, link, cookie or lasting setting carries trace content", async ({ app, page, site }) => {
   const secret = "zebra7731";
   const trace = chat({ id: secret, tool: secret, results: Array(9).fill(`Error: ${secret} is gone`) });
   await app.open();
@@ -132,7 +132,7 @@ test("no request, link or stored value carries trace content", async ({ app, pag
   await app.go("Monthly cost");
   await app.button("Loaded runs").click();
   const link = await app.copy(app.button("Copy link"));
-  const stored = await page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie, location.href, history.state]));
+  const stored = await page.evaluate(() => JSON.stringify([{ ...localStorage }, document.cookie, location.href, history.state]));
   expect(JSON.stringify([site.requests, link, stored])).not.toContain(secret);
   expect(site.requests.filter(({ method, url, status }) => method !== "GET" || url.includes("?") || status !== 200)).toEqual([]);
 });

@@ -139,7 +139,7 @@ test("a tuned policy outlives a slip, and its snippet names the task type", asyn
   await expect(verdict).toContainText(tuned);
   await app.button("default").click();
   await expect(verdict).not.toContainText(tuned);
-  await app.button("Back to your earlier policy").click();
+  await app.button("Undo policy change").first().click();
   await expect(verdict).toContainText(tuned);
   await app.go("Trace");
   await expect(await app.expand("live")).toContainText(/task_type="(research|support)"/);

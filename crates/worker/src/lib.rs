@@ -5,12 +5,14 @@
 //! Rust, tested without a browser; `main.rs` connects it to one.
 
 pub mod examples;
+mod marks;
 mod opening;
 mod protocol;
 pub mod questions;
 mod session;
 pub mod view;
 
+pub use marks::{Marks, MarksFile};
 pub use opening::Opening;
 pub use protocol::{Reply, Request, Settings, decode, encode};
 pub use session::Session;

@@ -3,7 +3,7 @@
 use loopmeter_core::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{examples::Generated, questions::AnyQuestion};
+use crate::{Marks, examples::Generated, questions::AnyQuestion};
 
 /// From the page. Files come apart from these, as an array of `[name, File]` pairs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,8 +28,8 @@ pub struct Settings {
     pub model: Option<String>,
     /// The run on show; `None` for the one that most needs a look.
     pub run: Option<u32>,
-    /// The outcomes that the user has marked, by run. A later mark replaces an earlier one.
-    pub marks: Vec<(u32, bool)>,
+    /// The outcomes that the user has marked.
+    pub marks: Marks,
     /// Whether a run with no task type takes its folder's name as one.
     pub types_by_folder: bool,
 }

@@ -9,6 +9,7 @@ use loopmeter_tune::Trial;
 
 use crate::{
     Request, Settings,
+    marks::run_key,
     view::{Analysed, RowIndex},
 };
 
@@ -33,6 +34,7 @@ pub struct Session {
     replays: Vec<Replay>,
     sample: OnceCell<Sample>,
     trials: OnceCell<Vec<Trial>>,
+    run_keys: OnceCell<Vec<String>>,
     /// The task types that the traces themselves give.
     own_task_types: Vec<Option<String>>,
     /// Chosen once for a set of traces, so that a slider never swaps the run on show.
@@ -42,6 +44,7 @@ pub struct Session {
 impl Session {
     /// Replaces the traces.
     pub fn load(&mut self, traces: Traces) {
+        self.run_keys.take();
         self.own_task_types = traces
             .runs
             .iter()
@@ -159,17 +162,28 @@ impl Session {
         self.runs().nth(self.shown_index())
     }
 
+    pub(crate) fn run_keys(&self) -> &[String] {
+        self.run_keys
+            .get_or_init(|| self.traces.runs.iter().map(run_key).collect())
+    }
+
+    /// The index of each run that the user has marked, and whether as good.
+    pub(crate) fn marked_runs(&self) -> impl Iterator<Item = (usize, bool)> {
+        let marks = self.settings.iter().map(|settings| &settings.marks);
+        marks.filter(|marks| !marks.is_empty()).flat_map(|marks| {
+            let keys = self.run_keys().iter().enumerate();
+            keys.filter_map(|(run, key)| Some((run, *marks.get(key)?)))
+        })
+    }
+
     pub(crate) fn trials(&self) -> &[Trial] {
         self.trials.get_or_init(|| {
             let mut trials: Vec<_> = self
                 .runs()
                 .map(|each| Trial::new(each.run, each.bill, each.replay))
                 .collect();
-            for &(run, success) in self.settings.iter().flat_map(|settings| &settings.marks) {
-                trials
-                    .get_mut(run as usize)
-                    .into_iter()
-                    .for_each(|trial| trial.success = Some(success));
+            for (run, success) in self.marked_runs() {
+                trials[run].success = Some(success);
             }
             trials
         })

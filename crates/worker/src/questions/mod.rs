@@ -1,13 +1,14 @@
 //! What the page can ask. Each question names its answer's type and works that answer out.
 
 mod costs;
+mod marks;
 mod review;
 mod trace;
 mod tuning;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{costs::*, review::*, trace::*, tuning::*};
+pub use self::{costs::*, marks::*, review::*, trace::*, tuning::*};
 use crate::{Session, encode};
 
 /// Something to ask a [`Session`].
@@ -49,6 +50,8 @@ any_question!(
     GetRows,
     Locate,
     Inspect,
+    GetRunKey,
+    GetMarkedRuns,
     GetPrices,
     CheckCatalog,
     FindModels,

@@ -2,7 +2,8 @@
 
 use loopmeter_tune::{Grouping, Knob};
 use loopmeter_worker::questions::{
-    Column, GetSweep, GoodRunsStopped, ListRuns, Plan, Recommend, Summarise,
+    Column, GetMarkedRuns, GetRunKey, GetSweep, GoodRunsStopped, ListRuns, Plan, Recommend,
+    Summarise,
 };
 
 use crate::Page;
@@ -23,7 +24,9 @@ fn a_mark_changes_a_runs_outcome() {
             && !runs[0].1.outcome.is_good()
     );
 
-    page.settings.marks = vec![(runs[0].0, false), (runs[0].0, true)];
+    let key = page.ask(GetRunKey(runs[0].0)).unwrap();
+    page.settings.marks.insert(key, true);
+    assert_eq!(page.ask(GetMarkedRuns), [runs[0].0]);
     let after = page.ask(Summarise(Grouping::TaskType)).0;
     assert_eq!(
         (after.good, after.good_stopped),

@@ -1,0 +1,92 @@
+//! Copies of the user's files, in IndexedDB. A tab holds a lock on each set that it uses, and
+//! [`sweep`] deletes the sets that no tab holds. The code is fetched only by those who have files.
+
+use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode};
+use wasm_bindgen::JsValue;
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
+
+use crate::browser::{SharedLock, TextStore};
+
+const DATABASE: &str = "loopmeter";
+const STORE: &str = "files";
+/// Set while the database may hold something, so that other visits need not open it.
+const IN_USE_KEY: &str = "loopmeter.has-files";
+
+type Fetched<T> = Result<Option<T>, SplitLoaderError>;
+
+/// Returns whether the browser kept them. The caller holds the lock named `id`.
+pub async fn save(id: &str, files: &JsValue) -> bool {
+    TextStore::Browser.write(IN_USE_KEY, Some("true"))
+        && matches!(put(id.into(), files.clone()).await, Ok(Some(true)))
+}
+
+pub async fn load(id: &str) -> Option<JsValue> {
+    get(id.into()).await.ok()?
+}
+
+/// Returns whether all that no tab holds is gone.
+pub async fn sweep() -> bool {
+    TextStore::Browser.read(IN_USE_KEY).is_none() || matches!(delete_unheld().await, Ok(Some(())))
+}
+
+#[wasm_split(file_store, fallible)]
+async fn put(id: JsValue, files: JsValue) -> Fetched<bool> {
+    Ok(with_database(async |database| {
+        let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
+        transaction.object_store(STORE)?.put(&files, Some(&id))?;
+        Ok(transaction.await?.is_committed())
+    })
+    .await)
+}
+
+#[wasm_split(file_store, fallible)]
+async fn get(id: JsValue) -> Fetched<JsValue> {
+    let files = with_database(async |database| {
+        let transaction = database.transaction(&[STORE], TransactionMode::ReadOnly)?;
+        transaction.object_store(STORE)?.get(id)?.await
+    });
+    Ok(files.await.flatten())
+}
+
+#[wasm_split(file_store, fallible)]
+async fn delete_unheld() -> Fetched<()> {
+    let deleted = with_database(async |database| {
+        // The ids are read before the locks, so a set that is saved meanwhile is left alone.
+        let transaction = database.transaction(&[STORE], TransactionMode::ReadOnly)?;
+        let store = transaction.object_store(STORE)?;
+        let ids = store.get_all_keys(None, None)?.await?;
+        let Some(held) = SharedLock::held().await else {
+            return Ok(None);
+        };
+        let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
+        for id in ids {
+            if !held.iter().any(|name| id == *name) {
+                transaction.object_store(STORE)?.delete(id)?;
+            }
+        }
+        let is_done = transaction.await?.is_committed();
+        if is_done && held.is_empty() && SharedLock::held().await == Some(held) {
+            TextStore::Browser.write(IN_USE_KEY, None);
+        }
+        Ok(is_done.then_some(()))
+    });
+    Ok(deleted.await.flatten())
+}
+
+async fn with_database<T>(work: impl AsyncFnOnce(&Database) -> Result<T, idb::Error>) -> Option<T> {
+    let database = open().await.ok()?;
+    let result = work(&database).await;
+    database.close();
+    result.ok()
+}
+
+async fn open() -> Result<Database, idb::Error> {
+    let mut request = Factory::new()?.open(DATABASE, Some(1))?;
+    request.on_upgrade_needed(|event| {
+        // Without the store every transaction fails, and that is reported.
+        let _ = event
+            .database()
+            .and_then(|database| database.create_object_store(STORE, ObjectStoreParams::new()));
+    });
+    request.await
+}
