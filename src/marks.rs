@@ -46,9 +46,7 @@ pub fn MarkTools() -> impl IntoView {
         let marks = MarksFile::read(&text);
         error.set(marks.as_ref().err().cloned());
         if let Ok(marks) = marks {
-            app.toast
-                .show(&format!("Loaded {}.", counted(marks.len(), "mark")));
-            app.marks.write().extend(marks);
+            app.load_marks(marks);
         }
     };
     let export = move |_| {

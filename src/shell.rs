@@ -9,6 +9,7 @@ use web_sys::{DragEvent, Event};
 use crate::{
     browser::dropped_files,
     cost::{CostView, Widget},
+    review::GraphChecker,
     state::{App, Arrival, RestoredTab, View},
     trace::{Inspector, TraceView, take_paste},
     tune::TuneView,
@@ -75,11 +76,15 @@ pub fn Shell(arrival: Arrival, tab: RestoredTab) -> impl IntoView {
                 View::Trace | View::Widget => TraceView().into_any(),
             }}
             <Inspector />
+            <GraphChecker />
             {app.toast.view()}
         </main>
         <footer>
             <p>"Traces are read in this browser and never sent anywhere. "{move || prices.get().map(|prices| prices.origin)}</p>
-            <p><a href="article.html">"Put the calculator in an article"</a></p>
+            <p class="more">
+                <a href="article.html">"Put the calculator in an article"</a>
+                <button class="quiet" on:click=move |_| app.is_checking_graph.set(true)>"Check an agent graph"</button>
+            </p>
         </footer>
     }
     .into_any()

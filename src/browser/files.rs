@@ -27,6 +27,10 @@ pub fn text_file(name: &str, text: &JsValue) -> NamedFile {
     )
 }
 
+pub async fn file_text(file: &File) -> Option<String> {
+    file.text().await.ok()?.as_string()
+}
+
 /// Takes an input's files, and clears it so that the same ones can be chosen again.
 pub fn take_files(event: &Event) -> Vec<NamedFile> {
     let input: HtmlInputElement = event_target(event);

@@ -8,8 +8,8 @@ mod storage;
 
 pub use self::{
     files::{
-        NamedFile, download, download_url, dropped_files, fetch_bytes, fetch_text, pasted_text,
-        take_files, text_file,
+        NamedFile, download, download_url, dropped_files, fetch_bytes, fetch_text, file_text,
+        pasted_text, take_files, text_file,
     },
     focus::{find, focus_soon},
     geometry::{on_resize, pointer_position, reveal, use_width},

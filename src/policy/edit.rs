@@ -5,6 +5,9 @@ use loopmeter_core::{Gauge, Policy, Rules, policy::Section};
 
 use crate::state::App;
 
+/// No policy has this value, so setting it shows whether a section overrules a setting.
+const UNUSED_VALUE: f64 = 0.314_151_617;
+
 #[derive(Clone, Copy)]
 pub enum Rule {
     Sensitivity(f64),
@@ -14,38 +17,81 @@ pub enum Rule {
 impl App {
     /// The rules for the run on show.
     pub fn rules(self) -> Rules {
-        let (task_type, model) = self.scope();
+        let (task_type, model) = self.type_and_model();
         self.policy
             .read()
             .rules(task_type.as_deref(), model.as_deref())
     }
 
     pub(super) fn set_rule(self, rule: Rule) {
-        let (task_type, model) = untrack(|| self.scope());
+        let (task_type, model) = untrack(|| self.type_and_model());
         self.policy
             .update(|policy| set(policy, task_type.as_deref(), model.as_deref(), rule));
     }
 
-    fn scope(self) -> (Option<String>, Option<String>) {
+    /// Says which runs a change to this rule would reach, unless that is all of them.
+    pub(super) fn scope_note(self, rule: impl Fn(f64) -> Rule) -> Option<String> {
+        let (task_type, model) = self.type_and_model();
+        let rule = rule(UNUSED_VALUE);
+        match scope(
+            &self.policy.read(),
+            task_type.as_deref(),
+            model.as_deref(),
+            rule,
+        ) {
+            Scope::AllRuns => None,
+            Scope::TaskType(name) => Some(format!("Applies only to the task type “{name}”")),
+            Scope::Model(name) => Some(format!("Applies only to the model “{name}”")),
+        }
+    }
+
+    fn type_and_model(self) -> (Option<String>, Option<String>) {
         self.with_shown(|shown| (shown.report.task_type.clone(), shown.model.clone()))
             .unwrap_or_default()
     }
 }
 
-/// Sets the rule for all runs, unless a section would then overrule it for this one.
+/// The part of the policy that a change goes into.
+enum Scope {
+    AllRuns,
+    TaskType(String),
+    Model(String),
+}
+
 fn set(policy: &mut Policy, task_type: Option<&str>, model: Option<&str>, rule: Rule) {
-    let mut general = policy.clone();
+    let probe = match rule {
+        Rule::Sensitivity(_) => Rule::Sensitivity(UNUSED_VALUE),
+        Rule::Limit(gauge, _) => Rule::Limit(gauge, Some(UNUSED_VALUE)),
+    };
+    let section: &mut Section = match scope(policy, task_type, model, probe) {
+        Scope::AllRuns => return set_for_all(policy, rule),
+        Scope::TaskType(name) => policy.task_types.entry(name).or_default(),
+        Scope::Model(name) => policy.models.entry(name).or_default(),
+    };
     match rule {
-        Rule::Sensitivity(sensitivity) => general.sensitivity = Some(sensitivity),
-        Rule::Limit(gauge, limit) => drop(general.limits.insert(gauge, limit)),
+        Rule::Sensitivity(sensitivity) => section.sensitivity = Some(sensitivity),
+        Rule::Limit(gauge, limit) => drop(section.limits.insert(gauge, limit)),
     }
+}
+
+fn set_for_all(policy: &mut Policy, rule: Rule) {
+    match rule {
+        Rule::Sensitivity(sensitivity) => policy.sensitivity = Some(sensitivity),
+        Rule::Limit(gauge, limit) => drop(policy.limits.insert(gauge, limit)),
+    }
+}
+
+/// All runs, unless a section would overrule the rule for this one.
+fn scope(policy: &Policy, task_type: Option<&str>, model: Option<&str>, rule: Rule) -> Scope {
+    let mut general = policy.clone();
+    set_for_all(&mut general, rule);
     let overruled = |rules: Rules| match rule {
         Rule::Sensitivity(sensitivity) => rules.sensitivity != sensitivity,
         Rule::Limit(gauge, limit) => rules.limit(gauge) != limit,
     };
-    let section: &mut Section = match (task_type, model) {
-        _ if !overruled(general.rules(task_type, model)) => return *policy = general,
-        (Some(task_type), _) => policy.task_types.entry(task_type.to_owned()).or_default(),
+    match (task_type, model) {
+        _ if !overruled(general.rules(task_type, model)) => Scope::AllRuns,
+        (Some(task_type), _) => Scope::TaskType(task_type.to_owned()),
         (None, model) => {
             let governs = |name: &&String| {
                 let alone = Policy {
@@ -65,12 +111,8 @@ fn set(policy: &mut Policy, task_type: Option<&str>, model: Option<&str>, rule: 
                 .filter(governs)
                 .max_by_key(|name| name.len())
                 .cloned();
-            policy.models.entry(name.unwrap_or_default()).or_default()
+            Scope::Model(name.unwrap_or_default())
         }
-    };
-    match rule {
-        Rule::Sensitivity(sensitivity) => section.sensitivity = Some(sensitivity),
-        Rule::Limit(gauge, limit) => drop(section.limits.insert(gauge, limit)),
     }
 }
 

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use loopmeter_core::policy::{CallId, Exception};
 use loopmeter_cost::format::counted;
 
-use crate::state::App;
+use crate::{browser::focus_soon, state::App};
 
 #[component]
 pub fn Exceptions() -> impl IntoView {
@@ -46,17 +46,19 @@ fn entry(
     let example = example.map(|(_, text)| view! { <code>{text.clone()}</code> });
     let widen = move |_| {
         app.policy
-            .update(|policy| policy.expected[index].calls.clear())
+            .update(|policy| policy.expected[index].calls.clear());
+        focus_soon(".exceptions button:not([hidden])");
     };
     let undo = move |_| {
         app.policy
-            .update(|policy| drop(policy.expected.remove(index)))
+            .update(|policy| drop(policy.expected.remove(index)));
+        focus_soon("#verdict");
     };
     view! {
         <li>
             <span>{covers}{example}</span>
             <button class="quiet" hidden=exception.calls.is_empty() on:click=widen>"Cover every call"</button>
-            <button class="quiet" on:click=undo>"Undo"</button>
+            <button class="quiet" on:click=undo>"Count it again"</button>
         </li>
     }
 }

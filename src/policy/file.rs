@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 use loopmeter_core::Policy;
 
-use super::UndoPolicy;
 use crate::{browser::download, state::App, ui::FileButton};
 
 /// With the preset's values spelled out, so that the file decides the same in a later release.
@@ -23,8 +22,7 @@ pub fn PolicyFile() -> impl IntoView {
         let policy = Policy::from_json(&text);
         error.set(policy.as_ref().err().map(ToString::to_string));
         if let Ok(policy) = policy {
-            app.policy.set(policy);
-            app.toast.show("Policy loaded.");
+            app.load_policy(policy);
         }
     };
     view! {
@@ -33,7 +31,6 @@ pub fn PolicyFile() -> impl IntoView {
             <button on:click=move |_| app.toast.copy(&app.policy.read_untracked().pinned().to_json(), "Policy copied.")>"Copy policy"</button>
             <button on:click=move |_| app.policy.set(Policy::default())>"Reset"</button>
             <FileButton label="Load a policy" error=error on_text=Callback::new(load) />
-            <UndoPolicy />
         </div>
     }
 }

@@ -60,7 +60,7 @@ fn control(app: App, index: usize, gauge: Gauge) -> impl IntoView {
                 value=Signal::derive(move || limit.get().unwrap_or(info.range.1))
                 on_change=Callback::new(move |limit| set(Some(limit)))
             />
-            <small>{peak}</small>
+            <small>{peak}<b class="scope">{move || app.scope_note(|limit| Rule::Limit(gauge, Some(limit)))}</b></small>
         </div>
     }
 }

@@ -5,6 +5,7 @@ mod exceptions;
 mod file;
 mod limits;
 mod live;
+mod notices;
 mod tools;
 
 use leptos::prelude::*;
@@ -15,6 +16,7 @@ pub use self::{
     exceptions::Exceptions,
     file::{PolicyFile, download_policy},
     live::LivePanel,
+    notices::{TrialNotice, UnusedTaskTypes},
 };
 use self::{limits::Limits, tools::Tools};
 use crate::{
@@ -42,6 +44,7 @@ pub fn SensitivitySlider() -> impl IntoView {
             />
             <span>"Stop sooner"</span>
             <UndoPolicy />
+            <small class="scope">{move || app.scope_note(edit::Rule::Sensitivity)}</small>
         </div>
     }
 }
@@ -75,9 +78,11 @@ fn GuardSettings() -> impl IntoView {
     view! {
         <Presets />
         <p class="outcome">{move || app.with_shown(|shown| shown.report.verdict.guard.clone())}</p>
+        <UnusedTaskTypes />
         <Limits />
         <Tools />
         <PolicyFile />
+        <UndoPolicy />
     }
 }
 

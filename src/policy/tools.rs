@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use loopmeter_core::policy::ToolSettings;
 
+use loopmeter_worker::questions::GetArgumentNames;
+
 use super::Exceptions;
 use crate::{
     state::App,
@@ -82,7 +84,7 @@ pub fn Tools() -> impl IntoView {
     let ignore = move |event| {
         let text = event_target_value(&event);
         let ignored_arguments = text
-            .split(',')
+            .split([',', ';'])
             .map(str::trim)
             .filter(|name| !name.is_empty())
             .map(str::to_owned)
@@ -92,6 +94,23 @@ pub fn Tools() -> impl IntoView {
             ..settings()
         });
     };
+    let arguments = app.ask(move || Some(GetArgumentNames(name())));
+    let unknown = Memo::new(move |_| {
+        let arguments = arguments.get().filter(|names| !names.is_empty())?;
+        let mut unknown = settings().ignored_arguments;
+        unknown.retain(|name| {
+            !arguments
+                .iter()
+                .any(|known| ToolSettings::is_same_argument(known, name))
+        });
+        (!unknown.is_empty()).then(|| {
+            format!(
+                "In this run it has no argument named “{}”. It has: {}.",
+                unknown.join("” or “"),
+                arguments.join(", ")
+            )
+        })
+    });
     view! {
         <div class="tools" hidden=move || names.read().is_empty()>
             <h3>"Tools"</h3>
@@ -105,6 +124,7 @@ pub fn Tools() -> impl IntoView {
                 <label class="field">
                     <span>"Arguments to ignore"</span>
                     <input placeholder="such as nonce, trace_id" prop:value=move || settings().ignored_arguments.join(", ") on:change=ignore />
+                    <small class:error=move || unknown.read().is_some() aria-live="polite">{move || unknown.get().unwrap_or("Separate names with commas.".to_owned())}</small>
                 </label>
             </div>
             <div class="buttons">{flags}</div>

@@ -2,12 +2,15 @@
 
 use leptos::prelude::*;
 use loopmeter_cost::format::{compact, figure};
+use loopmeter_report::short_names;
 use loopmeter_review::{Drawing, Edge, Mark, Node};
 
 use crate::browser::use_width;
 
 /// Half a node's box, in pixels, which keeps the outermost ones inside the picture.
 const INSET: (f64, f64) = (50.0, 28.0);
+/// How much of a name a node's box holds, in a narrow picture and in a wide one.
+const NAME_CHARACTERS: [usize; 2] = [11, 16];
 const WIDEST: f64 = 620.0;
 /// Edges bow to one side, so that the two between a pair do not overlap.
 const BOW: f64 = -16.0;
@@ -36,11 +39,14 @@ pub fn Picture(drawing: Signal<Drawing>) -> impl IntoView {
             .iter()
             .rev()
             .map(|edge| edge_view(edge, places[edge.from as usize], places[edge.to as usize]));
+        let labels = Vec::from_iter(drawing.nodes.iter().map(|node| node.label.as_str()));
+        let names = short_names(&labels, NAME_CHARACTERS[usize::from(width > 450.0)]);
         let nodes = drawing
             .nodes
             .iter()
             .zip(&places)
-            .map(|(node, &at)| node_view(node, at));
+            .zip(names)
+            .map(|((node, &at), name)| node_view(node, name, at));
         Some(
             view! { <svg width=width height=height>{edges.collect_view()}</svg>{nodes.collect_view()} },
         )
@@ -73,14 +79,14 @@ fn class(mark: Mark) -> &'static str {
     }
 }
 
-fn node_view(node: &Node, (x, y): (f64, f64)) -> impl IntoView + use<> {
+fn node_view(node: &Node, name: String, (x, y): (f64, f64)) -> impl IntoView + use<> {
     let figure = (node.cost_usd)
         .filter(|usd| usd.known().is_some())
         .map(figure)
         .or((node.steps > 0).then(|| format!("{} steps", compact(node.steps.into()))));
     view! {
         <div class=class(node.mark) title=node.label.clone() style:left=format!("{x}px") style:top=format!("{y}px")>
-            <b>{node.label.clone()}</b>
+            <b>{if node.agents > 1 { node.label.clone() } else { name }}</b>
             <small>{figure}</small>
         </div>
     }

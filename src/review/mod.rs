@@ -14,8 +14,7 @@ use leptos::prelude::*;
 use loopmeter_worker::questions::{Diagnose, Diagnosis};
 
 pub use self::{
-    agents::AgentsCard, design::DesignPanel, incident::IncidentPanel, monitor::MonitorPanel,
-    safety::SafetyPanel,
+    agents::AgentsCard, design::GraphChecker, incident::IncidentPanel, safety::SafetyPanel,
 };
 use crate::state::App;
 

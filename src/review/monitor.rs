@@ -6,7 +6,7 @@ use loopmeter_review::Measure;
 use super::Diagnosed;
 use crate::{
     chart::{Axis, Chart, Figure, Format, Ink, Lines, Mark, Plot, Series},
-    ui::{Panel, lazy},
+    ui::Panel,
 };
 
 const CHARTS: [(Measure, &str, Format); 5] = [
@@ -17,17 +17,12 @@ const CHARTS: [(Measure, &str, Format); 5] = [
     (Measure::DistinctStates, "distinct-states", Format::Count),
 ];
 
+/// The part of the review that shows the run as a monitor would have seen it.
 #[component]
-pub fn MonitorPanel() -> impl IntoView {
+pub fn Monitoring() -> impl IntoView {
     let diagnosis = Diagnosed::get();
-    let summary = move || {
-        diagnosis
-            .get()
-            .monitor
-            .as_ref()
-            .map(|monitor| monitor.summary.clone())
-    };
-    view! { <Panel id="monitoring" title="Monitoring" summary=Signal::derive(summary) body=|| lazy!(review, Rates) /> }
+    let summary = move || Some(diagnosis.get().monitor.as_ref()?.summary.clone());
+    view! { <Panel id="monitoring" title="Rates and alerts" summary=Signal::derive(summary) body=|| Rates().into_any() /> }
 }
 
 #[component]

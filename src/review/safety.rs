@@ -5,7 +5,7 @@ use loopmeter_cost::format::count;
 use loopmeter_review::{Checked, Concern, Outcome, SideEffect};
 use loopmeter_worker::questions::Inspect;
 
-use super::Diagnosed;
+use super::{Diagnosed, monitor::Monitoring};
 use crate::{
     chart::Format,
     state::App,
@@ -29,7 +29,12 @@ pub fn SafetyPanel() -> impl IntoView {
                 .any(|concern| !concern.effects.items.is_empty())
         })
     };
-    view! { <Panel id="safety" title="Safety review" summary=Signal::derive(summary) starts_open=Signal::derive(has_effects) body=|| lazy!(review, Checks) /> }
+    view! { <Panel id="safety" title="Safety review" summary=Signal::derive(summary) starts_open=Signal::derive(has_effects) body=|| lazy!(review, Body) /> }
+}
+
+#[component]
+fn Body() -> impl IntoView {
+    view! { <Checks /><Monitoring /> }
 }
 
 #[component]

@@ -51,10 +51,11 @@ impl Arrival {
 }
 
 impl App {
-    /// Gives the step dialog a history entry, so that Back closes it and stays on the page.
+    /// Gives an open dialog a history entry, so that Back closes it and stays on the page.
     pub fn close_dialog_on_back(self) {
         let has_entry = StoredValue::new(false);
-        let is_open = Memo::new(move |_| self.inspecting.read().is_some());
+        let is_open =
+            Memo::new(move |_| self.inspecting.read().is_some() || self.is_checking_graph.get());
         Effect::new(move || {
             let is_open = is_open.get();
             if std::mem::replace(&mut *has_entry.write_value(), is_open) != is_open {
@@ -67,6 +68,7 @@ impl App {
         let on_back = move |_: &_| {
             if std::mem::take(&mut *has_entry.write_value()) {
                 self.inspecting.set(None);
+                self.is_checking_graph.set(false);
             }
         };
         EventListener::new(&window(), "popstate", on_back).forget();
@@ -81,6 +83,7 @@ impl App {
             entry.track();
             let link = Link {
                 prices: Some(self.prices.linked.get()),
+                plan: Some(self.plan.get()),
                 ..self.link()
             };
             let keep = move || {

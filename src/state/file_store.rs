@@ -1,6 +1,8 @@
 //! Copies of the user's files, in IndexedDB. A tab holds a lock on each set that it uses, and
 //! [`sweep`] deletes the sets that no tab holds. The code is fetched only by those who have files.
 
+use std::pin::Pin;
+
 use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode};
 use wasm_bindgen::JsValue;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
@@ -12,45 +14,49 @@ const STORE: &str = "files";
 /// Set while the database may hold something, so that other visits need not open it.
 const IN_USE_KEY: &str = "loopmeter.has-files";
 
-type Fetched<T> = Result<Option<T>, SplitLoaderError>;
+type Task<T> = Pin<Box<dyn Future<Output = Option<T>>>>;
+/// A task whose code had to be fetched.
+type Fetched<T> = Result<Task<T>, SplitLoaderError>;
 
 /// Returns whether the browser kept them. The caller holds the lock named `id`.
 pub async fn save(id: &str, files: &JsValue) -> bool {
     TextStore::Browser.write(IN_USE_KEY, Some("true"))
-        && matches!(put(id.into(), files.clone()).await, Ok(Some(true)))
+        && run(put(id.into(), files.clone()).await).await.is_some()
 }
 
 pub async fn load(id: &str) -> Option<JsValue> {
-    get(id.into()).await.ok()?
+    run(get(id.into()).await).await
 }
 
 /// Returns whether all that no tab holds is gone.
 pub async fn sweep() -> bool {
-    TextStore::Browser.read(IN_USE_KEY).is_none() || matches!(delete_unheld().await, Ok(Some(())))
+    TextStore::Browser.read(IN_USE_KEY).is_none() || run(delete_unheld().await).await.is_some()
+}
+
+async fn run<T>(task: Fetched<T>) -> Option<T> {
+    task.ok()?.await
 }
 
 #[wasm_split(file_store, fallible)]
-async fn put(id: JsValue, files: JsValue) -> Fetched<bool> {
-    Ok(with_database(async |database| {
+fn put(id: JsValue, files: JsValue) -> Fetched<()> {
+    with_database(async move |database| {
         let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
         transaction.object_store(STORE)?.put(&files, Some(&id))?;
-        Ok(transaction.await?.is_committed())
+        Ok(transaction.await?.is_committed().then_some(()))
     })
-    .await)
 }
 
 #[wasm_split(file_store, fallible)]
-async fn get(id: JsValue) -> Fetched<JsValue> {
-    let files = with_database(async |database| {
+fn get(id: JsValue) -> Fetched<JsValue> {
+    with_database(async move |database| {
         let transaction = database.transaction(&[STORE], TransactionMode::ReadOnly)?;
         transaction.object_store(STORE)?.get(id)?.await
-    });
-    Ok(files.await.flatten())
+    })
 }
 
 #[wasm_split(file_store, fallible)]
-async fn delete_unheld() -> Fetched<()> {
-    let deleted = with_database(async |database| {
+fn delete_unheld() -> Fetched<()> {
+    with_database(async |database| {
         // The ids are read before the locks, so a set that is saved meanwhile is left alone.
         let transaction = database.transaction(&[STORE], TransactionMode::ReadOnly)?;
         let store = transaction.object_store(STORE)?;
@@ -69,15 +75,18 @@ async fn delete_unheld() -> Fetched<()> {
             TextStore::Browser.write(IN_USE_KEY, None);
         }
         Ok(is_done.then_some(()))
-    });
-    Ok(deleted.await.flatten())
+    })
 }
 
-async fn with_database<T>(work: impl AsyncFnOnce(&Database) -> Result<T, idb::Error>) -> Option<T> {
-    let database = open().await.ok()?;
-    let result = work(&database).await;
-    database.close();
-    result.ok()
+fn with_database<T>(
+    work: impl AsyncFnOnce(&Database) -> Result<Option<T>, idb::Error> + 'static,
+) -> Fetched<T> {
+    Ok(Box::pin(async move {
+        let database = open().await.ok()?;
+        let result = work(&database).await;
+        database.close();
+        result.ok()?
+    }))
 }
 
 async fn open() -> Result<Database, idb::Error> {

@@ -4,6 +4,7 @@ mod arrival;
 mod client;
 mod file_store;
 mod history;
+mod intake;
 mod link;
 mod own_files;
 mod prices;
@@ -19,6 +20,7 @@ use loopmeter_cost::Overrides;
 use loopmeter_report::Share;
 use loopmeter_worker::{
     Marks, Request, Settings, decode,
+    examples::Example,
     questions::{
         AnyQuestion, GetMarkedRuns, GetOverview, Inspect, Overview, Plan, Question, Shown, Tuning,
     },
@@ -42,11 +44,21 @@ use crate::ui::Toast;
 
 const REST_MILLISECONDS: u32 = 120;
 
+/// A policy to look at one run with, which leaves the user's own alone.
+#[derive(Clone)]
+pub struct TrialPolicy {
+    /// How it differs, such as "Steps at 30".
+    pub label: String,
+    pub policy: Policy,
+}
+
 #[derive(Clone, Copy)]
 pub struct App {
     pub view: RwSignal<View>,
     pub policy: RwSignal<Policy>,
     pub policy_history: History<Policy>,
+    /// In force in the trace view only, until that is left or the policy is changed.
+    pub trial_policy: RwSignal<Option<TrialPolicy>>,
     /// The model for steps that name none.
     pub model: RwSignal<Option<String>>,
     pub plan: RwSignal<Plan>,
@@ -70,6 +82,11 @@ pub struct App {
     /// The run that the user chose, among several.
     pub run: RwSignal<Option<u32>>,
     pub inspecting: RwSignal<Option<Inspect>>,
+    pub is_checking_graph: RwSignal<bool>,
+    /// The graph checker's text, once the user has changed it.
+    pub graph_text: RwSignal<Option<String>>,
+    /// The example that a view has replaced with its own, for as long as that view is on show.
+    displaced: StoredValue<Option<Example>>,
     /// The share read, from the start of a load until its result shows.
     pub progress: RwSignal<Option<f64>>,
     /// Why there is no result, when that is not the trace's fault.
@@ -90,6 +107,10 @@ impl App {
             view: RwSignal::new(view),
             policy,
             policy_history: History::of(policy, press),
+            trial_policy: RwSignal::default(),
+            is_checking_graph: RwSignal::default(),
+            graph_text: RwSignal::default(),
+            displaced: StoredValue::default(),
             model: RwSignal::default(),
             plan: RwSignal::default(),
             averaged: StoredValue::default(),
@@ -135,6 +156,7 @@ impl App {
             Box::new(move || has_marks().then(|| GetMarkedRuns.into())),
             Rc::new(move |bytes| app.marked_runs.set(decode(bytes))),
         );
+        app.end_previews();
         provide_context(app);
         app
     }
@@ -222,9 +244,37 @@ impl App {
         });
     }
 
+    /// What a view showed only for a look ends when the user moves on.
+    fn end_previews(self) {
+        let view = Memo::new(move |_| self.view.get());
+        Effect::new(move || {
+            let view = view.get();
+            if view != View::Trace {
+                self.end_trial();
+            }
+            if matches!(view, View::Trace | View::Cost) {
+                self.end_stand_in();
+            }
+        });
+        Effect::new(move || {
+            self.policy.track();
+            self.source.track();
+            self.end_trial();
+        });
+    }
+
+    fn end_trial(self) {
+        self.trial_policy
+            .maybe_update(|trial| trial.take().is_some());
+    }
+
     fn settings(self) -> Settings {
+        let trial = (self.trial_policy.get()).filter(|_| self.view.get() == View::Trace);
         Settings {
-            policy: self.policy.read().to_json(),
+            policy: trial.map_or_else(
+                || self.policy.read().to_json(),
+                |trial| trial.policy.to_json(),
+            ),
             overrides: self.prices.in_force().to_json(),
             model: self.model.get(),
             run: self.run.get(),

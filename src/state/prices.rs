@@ -1,11 +1,11 @@
 //! The catalog, and the user's own prices, which are kept in this browser.
 
-use gloo::timers::callback::Timeout;
+use gloo::{events::EventListener, timers::callback::Timeout};
 use leptos::{prelude::*, task::spawn_local};
 use loopmeter_core::Timestamp;
 use loopmeter_cost::{CustomPrice, Overrides};
 
-use super::App;
+use super::{App, Arrival};
 use crate::browser::{TextStore, fetch_text};
 
 const OVERRIDES_KEY: &str = "loopmeter.prices";
@@ -25,10 +25,28 @@ pub struct OwnPrices {
 
 impl OwnPrices {
     pub fn new(stored: Overrides) -> Self {
-        Self {
+        let prices = Self {
             stored: RwSignal::new(stored),
             linked: RwSignal::default(),
             catalog: RwSignal::new(TextStore::Browser.read(CATALOG_KEY)),
+        };
+        EventListener::new(&window(), "storage", move |_| {
+            spawn_local(prices.read_again())
+        })
+        .forget();
+        prices
+    }
+
+    /// Takes up what another tab has stored.
+    async fn read_again(self) {
+        let catalog = TextStore::Browser.read(CATALOG_KEY);
+        if catalog != *self.catalog.read_untracked() {
+            self.catalog.set(catalog);
+        }
+        if let Ok(Arrival { prices, .. }) = Arrival::at(String::new()).await
+            && prices != *self.stored.read_untracked()
+        {
+            self.stored.set(prices);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
+use gloo::timers::callback::Timeout;
 use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
 use loopmeter_cost::format::count;
@@ -18,12 +19,13 @@ use super::{
     client::{News, built_file, message},
     own_files::{OwnFiles, as_pairs},
 };
-use crate::browser::{NamedFile, fetch_bytes, fetch_text, reveal, text_file};
+use crate::browser::{NamedFile, fetch_bytes, fetch_text, file_text, reveal, text_file};
 
 /// The worker keeps each step's text, and wasm can address 4 GB.
 const MOST_BYTES: f64 = 1.1e9;
 /// Wasm memory never shrinks, so a worker that has held more than this is replaced.
 const LIGHT_BYTES: f64 = 2e6;
+const EXAMPLE_PATIENCE_MILLISECONDS: u32 = 4_000;
 
 /// Where the traces on show came from.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,14 +51,10 @@ impl App {
 
     /// Analyses pasted text. `is_in_box` says whether the paste box shows it.
     pub fn open_text(self, text: &JsValue, is_in_box: bool) {
-        self.open_new(vec![text_file("Pasted text", text)], is_in_box);
+        self.open_traces(vec![text_file("Pasted text", text)], is_in_box);
     }
 
-    pub fn open_files(self, files: Vec<NamedFile>) {
-        self.open_new(files, false);
-    }
-
-    fn open_new(self, mut files: Vec<NamedFile>, is_pasted: bool) {
+    pub(super) fn open_traces(self, mut files: Vec<NamedFile>, is_pasted: bool) {
         let title = match files.as_slice() {
             [] => {
                 return self
@@ -68,7 +66,8 @@ impl App {
         };
         reveal("load-status");
         // A rate that was assumed for other runs must not overrule what these measure.
-        self.plan.update(|plan| plan.loop_rate = None);
+        self.plan
+            .update(|plan| (plan.loop_rate, plan.from_runs) = (None, true));
         files.sort_unstable_by(|(a, _), (b, _)| (reading_order(a), a).cmp(&(reading_order(b), b)));
         let files = OwnFiles::new(title, &files, is_pasted);
         if files.info.bytes > MOST_BYTES {
@@ -93,11 +92,7 @@ impl App {
                 pairs => pairs,
             };
             let text = match pairs.as_ref().filter(|_| files.info.is_pasted) {
-                Some(pairs) => first_file(pairs)
-                    .text()
-                    .await
-                    .ok()
-                    .and_then(|text| text.as_string()),
+                Some(pairs) => file_text(&first_file(pairs)).await,
                 None => None,
             };
             if self.loads.get_value() != ticket {
@@ -128,11 +123,32 @@ impl App {
             is_heavy: files.info.bytes > LIGHT_BYTES,
         };
         self.load(source, &files.pairs().unwrap_or_default(), None);
+        self.displaced.set_value(None);
         self.own.set(Some(files));
         self.run.set(run);
     }
 
+    /// Shows a view's own example in place of another, which comes back when the user leaves,
+    /// unless they leave by opening one of its runs.
+    pub fn show_stand_in(self, example: Example) {
+        let shown = self.source.read_untracked().example;
+        if shown.is_some_and(|shown| shown != example) && self.own.read_untracked().is_none() {
+            let displaced = self.displaced.get_value().or(shown);
+            self.open_example(example);
+            self.displaced.set_value(displaced);
+        }
+    }
+
+    pub(super) fn end_stand_in(self) {
+        let displaced = self.displaced.write_value().take();
+        if let Some(example) = displaced.filter(|_| self.run.get_untracked().is_none()) {
+            self.progress.set(Some(0.0));
+            self.open_example(example);
+        }
+    }
+
     pub fn open_example(self, example: Example) {
+        self.displaced.set_value(None);
         let source = Source {
             title: example.title.to_owned(),
             example: Some(example),
@@ -143,6 +159,15 @@ impl App {
         }
         let ticket = self.next_load();
         spawn_local(async move {
+            let _timer = Timeout::new(EXAMPLE_PATIENCE_MILLISECONDS, move || {
+                if self.loads.get_value() == ticket {
+                    self.progress.set(None);
+                    self.failure.set(Some(format!(
+                        "The example “{}” has not arrived. Check the connection, or pick another.",
+                        example.title
+                    )));
+                }
+            });
             let fetched = if example == OPENING {
                 let opening = fetch_bytes(&built_file("opening.bin"))
                     .await

@@ -108,6 +108,7 @@ impl App {
     pub fn forget(self) {
         let current = self.own.try_update(Option::take).flatten();
         let previous = self.previous.try_update(Option::take).flatten();
+        self.toast.close();
         self.pasted.set(String::new());
         self.mark_history.reset(Marks::default());
         if self.source.read_untracked().example.is_none() {

@@ -6,7 +6,7 @@ use loopmeter_cost::format::{amount, count};
 use loopmeter_report::describe_finding;
 use loopmeter_worker::questions::Inspect;
 
-use crate::{browser::reveal, state::App, ui::facts};
+use crate::{browser::focus_soon, state::App, ui::facts};
 
 const FINDINGS_A_PAGE: usize = 5;
 
@@ -93,7 +93,7 @@ fn card(app: App, finding: Finding, is_worst: bool) -> impl IntoView {
     );
     let expect = move |_| {
         app.policy.update(|policy| policy.expect(&finding));
-        reveal("verdict");
+        focus_soon("#verdict");
     };
     let advice = vec![
         ("Likely cause", reference.cause.into()),

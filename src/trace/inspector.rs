@@ -1,6 +1,6 @@
 //! A dialog that shows one step in full, or two with their differences highlighted.
 
-use leptos::{html::Dialog, prelude::*};
+use leptos::prelude::*;
 use loopmeter_cost::format::figure;
 use loopmeter_cost::{format::count, parse::Kind};
 use loopmeter_worker::{
@@ -9,30 +9,16 @@ use loopmeter_worker::{
 };
 
 use crate::{
+    browser::focus_soon,
     state::App,
-    ui::{NumberField, lazy},
+    ui::{Dialog, NumberField, lazy, notes},
 };
 
 #[component]
 pub fn Inspector() -> impl IntoView {
     let app = App::get();
-    let dialog = NodeRef::<Dialog>::new();
-    let is_open = Memo::new(move |_| app.inspecting.read().is_some());
-    Effect::new(move || match dialog.get() {
-        Some(dialog) if is_open.get() => drop(dialog.show_modal()),
-        Some(dialog) => dialog.close(),
-        None => {}
-    });
-    let on_backdrop = move |event: leptos::ev::MouseEvent| {
-        if event_target::<web_sys::Element>(&event).id() == "inspector" {
-            app.inspecting.set(None);
-        }
-    };
-    view! {
-        <dialog id="inspector" aria-label="Step details" node_ref=dialog on:close=move |_: leptos::ev::Event| app.inspecting.set(None) on:click=on_backdrop>
-            {move || is_open.get().then(|| lazy!(panels, Contents))}
-        </dialog>
-    }
+    let is_open = Signal::derive(move || app.inspecting.read().is_some());
+    view! { <Dialog id="inspector" label="Step details" is_open=is_open on_close=Callback::new(move |()| app.inspecting.set(None)) body=|| lazy!(panels, Contents) /> }
 }
 
 #[component]
@@ -62,6 +48,10 @@ fn Contents() -> impl IntoView {
             .repeats
             .filter(|_| asked().against.is_none())
     };
+    let compare = move |_| {
+        ask(asked().step, repeated());
+        focus_soon("#inspector .sections");
+    };
     view! {
         <div class="sheet">
             <header>
@@ -70,8 +60,9 @@ fn Contents() -> impl IntoView {
             </header>
             <div class="sections" tabindex="0" role="group" aria-label="Text">
                 {move || inspection.get().map(|inspection| {
+                    let left_out = left_out(&inspection);
                     let sections = inspection.sections.into_iter().map(|section| section_view(section, &inspection.steps));
-                    (sections.collect_view(), inspection.steps.iter().map(|step| view! { <p class="hint">{figures(step)}</p> }).collect_view())
+                    (sections.collect_view(), notes(left_out), inspection.steps.iter().map(|step| view! { <p class="hint">{figures(step)}</p> }).collect_view())
                 })}
             </div>
             <div class="sheet-tools">
@@ -92,7 +83,7 @@ fn Contents() -> impl IntoView {
                     value=Signal::derive(move || asked().against.map(f64::from))
                     on_change=Callback::new(move |against: Option<f64>| ask(asked().step, against.map(|step| step as u32)))
                 />
-                <button class="primary" hidden=move || repeated().is_none() on:click=move |_| ask(asked().step, repeated())>
+                <button class="primary" hidden=move || repeated().is_none() on:click=compare>
                     "Compare with step "{move || repeated().map(|step| count(step.into()))}
                 </button>
             </div>
@@ -110,9 +101,34 @@ fn title(inspection: &Inspection) -> String {
         [a, b] if inspection.sections.iter().all(|section| section.same) => {
             format!("Steps {a} and {b} are the same")
         }
+        [a, b] if inspection.hides_differences() => {
+            format!("Steps {a} and {b} differ in more places than can be shown")
+        }
         [a, b] => format!("Steps {a} and {b} differ only where highlighted"),
         _ => format!("Step {}", numbers.concat()),
     }
+}
+
+fn left_out(inspection: &Inspection) -> Vec<String> {
+    let kinds = [
+        (
+            inspection.same_parts_left_out,
+            "Not shown, and the same in both",
+        ),
+        (
+            inspection.other_parts_left_out,
+            "Not shown, for lack of room",
+        ),
+    ];
+    let kinds = kinds.into_iter().filter(|&(parts, _)| parts > 0);
+    kinds
+        .map(|(parts, why)| {
+            format!(
+                "{why}: {} more calls, results or messages.",
+                count(parts.into())
+            )
+        })
+        .collect()
 }
 
 fn figures(step: &StepHeading) -> String {
@@ -137,6 +153,7 @@ fn section_view(section: Section, steps: &[StepHeading]) -> impl IntoView + use<
         let passages = passages.into_iter().map(|passage| match passage {
             Passage::Plain(text) => text.into_any(),
             Passage::Changed(text) => view! { <mark>{text}</mark> }.into_any(),
+            Passage::NotCompared(length) => view! { <mark>{format!(" … {} more characters, with further differences", count(length.into()))}</mark> }.into_any(),
             Passage::Omitted(length) => view! { <em>{format!(" … {} characters not shown … ", count(length.into()))}</em> }.into_any(),
         });
         let label = is_split.then(|| view! { <small>{format!("Step {}", count(heading.step.into()))}</small> });

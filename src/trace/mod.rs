@@ -28,8 +28,8 @@ pub use self::{
 };
 use crate::{
     cost::MonthlyCard,
-    policy::{GuardPanel, LivePanel},
-    review::{AgentsCard, DesignPanel, Diagnosed, IncidentPanel, MonitorPanel, SafetyPanel},
+    policy::{GuardPanel, LivePanel, TrialNotice},
+    review::{AgentsCard, Diagnosed, IncidentPanel, SafetyPanel},
     state::App,
     ui::in_turn,
 };
@@ -62,6 +62,7 @@ pub fn TraceView() -> impl IntoView {
             <Sources />
             <div class="results">
                 <LoadStatus />
+                <TrialNotice />
                 <div class="stack" class:stale=move || app.progress.read().is_some()>{move || has_run.get().then(results)}</div>
             </div>
         </div>
@@ -74,9 +75,7 @@ fn Panels() -> impl IntoView {
         <div class="panels">
             <SafetyPanel />
             <IncidentPanel />
-            <MonitorPanel />
             <BillPanel />
-            <DesignPanel />
             <LivePanel />
         </div>
     }

@@ -2,14 +2,14 @@
 
 use gloo::timers::callback::Timeout;
 use js_sys::JsString;
-use leptos::{ev, prelude::*};
+use leptos::{ev, prelude::*, task::spawn_local};
 use loopmeter_worker::examples::{EXAMPLES, Example, Group};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ClipboardEvent, Element, InputEvent};
 
 use super::{formats::Formats, kept::KeptRuns, status::GoBack};
 use crate::{
-    browser::{pasted_text, reveal, take_files},
+    browser::{dropped_files, pasted_text, reveal, take_files},
     state::{App, View},
     ui::Select,
 };
@@ -19,7 +19,7 @@ const MOST_CHARACTERS_SHOWN: u32 = 200_000;
 const TYPING_PAUSE_MILLISECONDS: u32 = 350;
 const GROUPS: [(Group, &str); 3] = [
     (Group::Loop, "Loops"),
-    (Group::Lookalike, "Lookalikes, let through"),
+    (Group::Lookalike, "Repeats that are fine"),
     (Group::Large, "At scale"),
 ];
 
@@ -136,7 +136,7 @@ fn FileButtons() -> impl IntoView {
 /// Analyses text that is pasted outside any field, or that is too long for the paste box.
 pub fn take_paste(app: App, event: &ClipboardEvent) {
     let Some(text) = pasted_text(event).filter(|text| text.length() > 0) else {
-        return;
+        return take_pasted_files(app, event);
     };
     let field = event
         .target()
@@ -152,9 +152,39 @@ pub fn take_paste(app: App, event: &ClipboardEvent) {
     event.prevent_default();
     app.open_text(&JsValue::from(&text), fits);
     if fits {
-        app.pasted.set(text.into());
+        let before = std::mem::replace(&mut *app.pasted.write(), text.into());
+        if !before.is_empty() {
+            let undo = move || {
+                app.pasted.set(before.clone());
+                app.open_text(&JsValue::from(&before), true);
+            };
+            app.toast.offer_undo(
+                "What you pasted replaced the text in the box.",
+                Box::new(undo),
+            );
+        }
     } else {
         app.toast
             .show("That is too long to show in the box, so it was read as a file.");
     }
+}
+
+fn take_pasted_files(app: App, event: &ClipboardEvent) {
+    let Some(pasted) = event.clipboard_data().as_ref().map(dropped_files) else {
+        return;
+    };
+    spawn_local(async move {
+        let files = pasted.await.unwrap_or_default();
+        if files
+            .iter()
+            .any(|(_, file)| file.type_().starts_with("image/"))
+        {
+            app.toast
+                .show("That is a picture. Paste the trace's text, or choose its file.");
+        } else if files.is_empty() {
+            app.toast.show("There is no text to paste.");
+        } else {
+            app.open_files(files);
+        }
+    });
 }

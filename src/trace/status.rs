@@ -20,7 +20,7 @@ pub fn LoadStatus() -> impl IntoView {
         }
     };
     let trouble = Memo::new(move |_| {
-        let overview = app.overview.get().filter(|_| !is_loading.get())?;
+        let overview = (!is_loading.get()).then(|| app.overview.get().unwrap_or_default())?;
         let mut problems = Vec::from_iter(overview.problems.iter().take(MOST_PROBLEMS).cloned());
         let more = overview.problems.len() - problems.len();
         problems.extend((more > 0).then(|| format!("And {more} more.")));

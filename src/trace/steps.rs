@@ -3,7 +3,10 @@
 use leptos::{html::Div, prelude::*};
 use loopmeter_core::Level;
 use loopmeter_cost::format::figure;
-use loopmeter_cost::{format::count, parse};
+use loopmeter_cost::{
+    format::count,
+    parse::{self, Kind},
+};
 use loopmeter_worker::{
     questions::{GetRows, Inspect, Locate},
     view::{Fold, Row, RowQuery},
@@ -83,6 +86,20 @@ pub fn Steps() -> impl IntoView {
         query.update(|query| query.search = event_target_value(&event));
         scroll_to(0.0);
     };
+    let bad_step = RwSignal::new(None);
+    let go_to = move |event| {
+        let text = event_target_value(&event);
+        let last = untrack(|| app.with_shown(|shown| shown.report.steps)).unwrap_or(1);
+        let step = parse::number(&text, Kind::Count, (1.0, last.into()));
+        let is_bad = step.is_err() && !text.trim().is_empty();
+        bad_step.set(is_bad.then(|| {
+            format!(
+                "There is no step {text}. Enter one from 1 to {}.",
+                count(last.into())
+            )
+        }));
+        step.into_iter().for_each(|step| jump(step as u32));
+    };
     let stop = move || app.with_shown(|shown| shown.report.stop_step).flatten();
     let pixels = |length: f64| format!("{length}px");
     view! {
@@ -95,10 +112,12 @@ pub fn Steps() -> impl IntoView {
                     inputmode="numeric"
                     aria-label="Go to step"
                     placeholder="Go to step"
-                    on:input=move |event| parse::count(&event_target_value(&event)).into_iter().for_each(|step| jump(step.min(u32::MAX.into()) as u32))
+                    aria-invalid=move || bad_step.read().is_some().to_string()
+                    on:input=go_to
                 />
                 <button hidden=move || stop().is_none() on:click=move |_| untrack(stop).into_iter().for_each(jump)>"Go to stop"</button>
             </header>
+            <p class="hint error" aria-live="polite">{bad_step}</p>
             <p class="hint" aria-live="polite">{move || (!query.read().search.is_empty()).then(|| format!("Steps that match: {}", count(total.get().into())))}</p>
             <div class="rows" node_ref=list on:scroll=move |_| scrolled.set(list.get_untracked().map_or(0, |list| list.scroll_top()).into())>
                 <div style:height=move || pixels((f64::from(total.get()) * ROW_PIXELS).min(MOST_PIXELS))>
@@ -132,11 +151,15 @@ fn row_view(
     if let Some(fold) = row.fold {
         return fold_view(row, fold, query);
     }
+    let got = match row.found {
+        Some(found) => view! { <small>{found.part}</small>{found.before}<mark>{found.text}</mark>{found.after} }.into_any(),
+        None => row.result.into_any(),
+    };
     view! {
         <button class="row" class:repeat=row.wasted class:marked=move || marked.get() == Some(step) on:click=move |_| app.inspecting.set(Some(Inspect { step, against: None }))>
             <span class="number">{count(step.into())}{row.wasted.then(|| view! { <span class="offscreen">", a repeat"</span> })}</span>
             <span class="what">{row.agent.map(|agent| view! { <em>{agent}</em> })}<b>{row.tools}</b>{row.text}</span>
-            <span class="got">{row.result}</span>
+            <span class="got">{got}</span>
             <span class="end">{row.level.filter(|&level| level > Level::Note).map(level_badge)}<span>{row.usd.known().map(|_| figure(row.usd))}</span></span>
         </button>
     }

@@ -94,7 +94,7 @@ pub fn Strip() -> impl IntoView {
                 <ul class="legend">
                     <li><i class="cell"></i>"New work"</li>
                     <li><i class="cell repeat"></i>"Repeat"</li>
-                    <li hidden=move || strip.read().1.is_none()><i class="cell repeat after"></i>"Saved"</li>
+                    <li hidden=move || strip.read().1.is_none()><i class="cell repeat after"></i>"After the stop"</li>
                     <li><i class="risk-key"></i>"Risk"</li>
                     <li class="wide-key"><i class="risk-key limit"></i>"Risk that stops it"</li>
                     <li hidden=move || !is_shared()><i class="cell shared"></i>"Many steps"</li>

@@ -78,7 +78,7 @@ pub fn VerdictCard() -> impl IntoView {
                     "Compare two repeats"
                 </button>
                 <button id="counterpart" hidden=move || counterpart().is_none() on:click=move |_| untrack(counterpart).into_iter().for_each(|example| app.open_example(example))>
-                    {move || if counterpart().is_some_and(|example| example.group == Group::Loop) { "See a real loop" } else { "See a lookalike" }}
+                    {move || if counterpart().is_some_and(|example| example.group == Group::Loop) { "See a real loop" } else { "See a repeat that is fine" }}
                 </button>
             </div>
             <dl class="stats" id="totals">{move || app.with_shown(|shown| stats(&shown.report))}</dl>
@@ -138,7 +138,7 @@ fn stats(report: &Report) -> [AnyView; 4] {
             share(report.wasted_usd),
         ),
         stat(
-            "Saved by stopping",
+            "A stop would save",
             lit(report.saved_usd, "saved"),
             money(report.saved_usd),
             match report

@@ -13,7 +13,7 @@ use loopmeter_worker::{examples::FLEET, questions::Summarise};
 
 use self::{compare::Compare, recommend::Recommendation, runs::Runs, sweep::SweepCard};
 use crate::{
-    policy::{PolicyFile, Presets},
+    policy::{PolicyFile, Presets, UnusedTaskTypes},
     state::{App, View},
     trace::{FilePickers, LoadStatus, OfferPrice},
     ui::{Check, notes, stat},
@@ -22,15 +22,8 @@ use crate::{
 #[component]
 pub fn TuneView() -> impl IntoView {
     let app = App::get();
-    // One example run cannot be tuned on, and replacing it loses nothing.
-    if app
-        .source
-        .read_untracked()
-        .example
-        .is_some_and(|example| example != FLEET)
-    {
-        app.open_example(FLEET);
-    }
+    // One example run cannot be tuned on.
+    app.show_stand_in(FLEET);
     let has_runs = Memo::new(move |_| app.runs() > 1);
     let is_fleet = move || app.source.read().example == Some(FLEET);
     let too_few = move || {
@@ -73,6 +66,7 @@ fn Results() -> impl IntoView {
     let summaries = app.ask(move || Some(Summarise(grouping.get())));
     let whole = move || summaries.read().as_ref().map(|(whole, _)| whole.clone());
     view! {
+        <UnusedTaskTypes />
         <section class="card verdict" aria-label="All runs">
             <h2 id="tune-verdict" aria-live="polite">{move || whole().as_ref().map(Summary::verdict)}</h2>
             <dl class="stats">{move || whole().as_ref().map(stats)}</dl>

@@ -12,7 +12,7 @@ use loopmeter_worker::questions::{GetSweep, GoodRunsStopped};
 use super::run_link;
 use crate::{
     chart::{Axis, Chart, Figure, Format, Ink, Lines, Plot, Series},
-    state::App,
+    state::{App, Direction, TrialPolicy},
     ui::Select,
 };
 
@@ -98,12 +98,21 @@ pub fn SweepCard() -> impl IntoView {
         if let Some((knob, point)) = chosen.get_untracked().filter(|_| untrack(is_moved)) {
             app.policy
                 .update(|policy| *policy = knob.applied(policy, point.value));
-            app.toast.show(&format!(
+            let done = format!(
                 "{} is now {} in the policy.",
                 knob.label(),
                 knob.show(point.value)
-            ));
+            );
+            let undo = move || app.policy_history.go(Direction::Undo);
+            app.toast.offer_undo(&done, Box::new(undo));
         }
+    };
+    let try_out = move || {
+        app.trial_policy
+            .set(chosen.get_untracked().map(|(knob, point)| TrialPolicy {
+                label: format!("{} at {}", knob.label(), knob.show(point.value)),
+                policy: knob.applied(&app.policy.read_untracked(), point.value),
+            }));
     };
     let links = move || {
         let runs = stopped.get()?;
@@ -114,7 +123,7 @@ pub fn SweepCard() -> impl IntoView {
             .saturating_sub(runs.len() as u32);
         let links = runs
             .into_iter()
-            .map(|(index, id)| view! { <li>{run_link(app, index, id, apply)}</li> });
+            .map(|(index, id)| view! { <li>{run_link(app, index, id, try_out)}</li> });
         Some((
             links.collect_view(),
             (more > 0).then(|| view! { <li>{format!("and {} more", count(more.into()))}</li> }),

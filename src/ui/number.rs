@@ -1,11 +1,15 @@
 //! Entering a number, by typing or by sliding.
 
-use leptos::prelude::*;
+use gloo::timers::callback::Timeout;
+use leptos::{ev::KeyboardEvent, prelude::*};
 use loopmeter_cost::parse::{self, Kind};
 
+const TYPING_PAUSE_MILLISECONDS: u32 = 300;
 const SLIDER_POSITIONS: f64 = 100.0;
 
-/// Takes numbers as people type them. A bad one stays in the box, with a message, and changes nothing.
+/// Takes numbers as people type them. A number applies at a pause, at Enter or on leaving the box.
+/// A bad one stays in the box with a message, and the value from before the edit is in force.
+/// Escape abandons the edit.
 #[component]
 pub fn NumberField(
     label: &'static str,
@@ -25,21 +29,70 @@ pub fn NumberField(
     };
     let typed = RwSignal::new(None::<String>);
     let error = Memo::new(move |_| typed.with(|typed| read(typed.as_ref()?).err()));
+    // The value from before this edit, and the last one that the edit applied.
+    let edit = StoredValue::new(None::<(Option<f64>, Option<f64>)>);
+    let pause = StoredValue::new_local(None::<Timeout>);
+    let apply = move || {
+        let Some((before, applied)) = edit.try_get_value().flatten() else {
+            return;
+        };
+        let number = typed.with_untracked(|typed| read(typed.as_ref()?).ok());
+        let number = number.unwrap_or(before);
+        if number != applied {
+            edit.set_value(Some((before, number)));
+            on_change.run(number);
+        }
+    };
+    let end_edit = move || {
+        edit.try_set_value(None);
+        typed.try_set(None);
+    };
     // A change from elsewhere, such as a preset, replaces what was typed.
     Effect::new(move || {
         let value = value.get();
-        if typed
-            .with_untracked(|typed| typed.as_ref().is_some_and(|typed| read(typed) != Ok(value)))
+        if edit
+            .get_value()
+            .is_some_and(|(_, applied)| applied != value)
         {
-            typed.set(None);
+            end_edit();
         }
     });
     let on_input = move |event| {
-        let text = event_target_value(&event);
-        if let Ok(number) = read(&text) {
-            on_change.run(number);
+        let now = value.get_untracked();
+        edit.update_value(|edit| _ = edit.get_or_insert((now, now)));
+        typed.set(Some(event_target_value(&event)));
+        let wait = if error.read_untracked().is_some() {
+            0
+        } else {
+            TYPING_PAUSE_MILLISECONDS
+        };
+        pause.set_value(Some(Timeout::new(wait, apply)));
+    };
+    let commit = move || {
+        apply();
+        if error.try_get_untracked() == Some(None) {
+            end_edit();
         }
-        typed.set(Some(text));
+    };
+    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
+        "Enter" => commit(),
+        "Escape" if typed.read_untracked().is_some() => {
+            // A dialog round the field stays open.
+            event.prevent_default();
+            typed.set(None);
+            commit();
+        }
+        _ => {}
+    };
+    let message = move || {
+        let Some(error) = error.get() else {
+            return help.to_owned();
+        };
+        let in_force = value.get().map(|value| kind.show(value));
+        match in_force.as_deref().or(when_empty) {
+            Some(in_force) => format!("{error} Still using {in_force}."),
+            None => error,
+        }
     };
     view! {
         <label class="field">
@@ -52,10 +105,11 @@ pub fn NumberField(
                 aria-invalid=move || error.read().is_some().to_string()
                 prop:value=move || typed.get().or_else(|| value.get().map(|value| kind.show(value))).unwrap_or_default()
                 on:input=on_input
-                on:blur=move |_| if error.read_untracked().is_none() { typed.set(None) }
+                on:keydown=on_key
+                on:blur=move |_| commit()
             />
             <small class:error=move || error.read().is_some() aria-live="polite">
-                {move || error.get().unwrap_or_else(|| help.to_owned())}
+                {message}
             </small>
         </label>
     }

@@ -1,62 +1,11 @@
 //! Small pieces that several views share.
 
-use gloo::timers::callback::Timeout;
 use leptos::{prelude::*, task::spawn_local};
-use wasm_bindgen_futures::JsFuture;
 
-use crate::browser::take_files;
+use crate::browser::{file_text, take_files};
 
-const TOAST_MILLISECONDS: u32 = 4_000;
 /// Far above any policy or catalog, and small enough to read without a pause.
 const MOST_SETTINGS_BYTES: f64 = 5e6;
-
-/// A brief message at the foot of the window.
-#[derive(Clone, Copy)]
-pub struct Toast {
-    text: RwSignal<String>,
-    timer: StoredValue<Option<Timeout>, LocalStorage>,
-}
-
-impl Toast {
-    pub fn new() -> Self {
-        Self {
-            text: RwSignal::default(),
-            timer: StoredValue::new_local(None),
-        }
-    }
-
-    pub fn show(self, text: &str) {
-        self.text.set(text.to_owned());
-        self.timer
-            .set_value(Some(Timeout::new(TOAST_MILLISECONDS, move || {
-                self.text.set(String::new())
-            })));
-    }
-
-    /// Copies text, and says whether that worked.
-    pub fn copy(self, text: &str, done: &str) {
-        let done = done.to_owned();
-        let clipboard = window().navigator().clipboard();
-        // Browsers offer no clipboard over plain HTTP.
-        let written =
-            (!clipboard.is_undefined()).then(|| JsFuture::from(clipboard.write_text(text)));
-        spawn_local(async move {
-            let copied = match written {
-                Some(written) => written.await.is_ok(),
-                None => false,
-            };
-            self.show(if copied {
-                &done
-            } else {
-                "The browser did not allow copying."
-            });
-        });
-    }
-
-    pub fn view(self) -> impl IntoView {
-        view! { <div class="toast" class:shown=move || !self.text.read().is_empty() role="status">{self.text}</div> }
-    }
-}
 
 /// A button that reads a small settings file, and shows `error` beside itself.
 #[component]
@@ -73,11 +22,7 @@ pub fn FileButton(
             return error.set(Some("it is over the limit of 5 MB".to_owned()));
         }
         spawn_local(async move {
-            match JsFuture::from(file.text())
-                .await
-                .ok()
-                .and_then(|text| text.as_string())
-            {
+            match file_text(&file).await {
                 Some(text) => on_text.run(text),
                 None => error.set(Some("it could not be read".to_owned())),
             }

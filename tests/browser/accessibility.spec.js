@@ -12,12 +12,16 @@ async function audit(page) {
 const VIEWS = {
   async trace(app, page) {
     await app.open("#example=repeated-effect");
-    for (const panel of ["guard", "safety", "incident", "monitoring", "bill", "design", "live"]) await app.expand(panel);
+    for (const panel of ["guard", "safety", "incident", "monitoring", "bill", "live"]) await app.expand(panel);
     await app.button("Choose models and baseline").click();
-    await expect(page.locator("#design .graph")).toBeVisible();
     await audit(page);
     await app.button("Compare two repeats").click();
     await expect(page.locator("#inspector mark").first()).toBeVisible();
+  },
+  async "graph checker"(app, page) {
+    await app.open();
+    await app.button("Check an agent graph").click();
+    await expect(page.locator("#design .graph")).toBeVisible();
   },
   async agents(app, page) {
     await app.open("#example=ring");

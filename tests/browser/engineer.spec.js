@@ -30,6 +30,7 @@ test("from a cut-off log to its effects, a redacted report and a policy", async 
   await expect(page.locator(".verdict .notes")).toContainText("line 402");
   await expect(page.locator("#safety")).toContainText("mail_7311");
   await expect(page.locator("#steps .row")).toHaveCount(2);
+  await app.expand("safety");
   await expect((await app.expand("monitoring")).locator("#chart-cost-per-hour")).toContainText(/emergency/i);
 
   const incident = await app.expand("incident");
@@ -109,7 +110,8 @@ test("a ring among 50 agents is drawn, and one agent is not", async ({ app, page
 
 test("a Mermaid flowchart is checked for cycles", async ({ app }) => {
   await app.open();
-  const design = await app.expand("design");
+  await app.button("Check an agent graph").click();
+  const design = app.page.locator("#design");
   await design.getByRole("textbox").fill("graph TD;\n__start__ --> agent;\nagent -.-> tools;\ntools --> agent;");
   await expect(design.locator(".graph > .runaway b")).toHaveText(["agent", "tools"]);
   await expect(design).toContainText("unbounded-cycle");

@@ -38,7 +38,7 @@ test("a tap shows two repeats with their difference, and another a lookalike", a
   await expect(page.locator("#inspector .sides:has(mark)")).toHaveCount(1);
   await expect(app.verdict).toHaveAttribute("data-steps");
   await app.button("Close").tap();
-  await app.button("See a lookalike").tap();
+  await app.button("See a repeat that is fine").tap();
   await expect(app.verdict).toContainText("No loop");
 });
 

@@ -73,7 +73,7 @@ test("markup and formulas in names stay text in the page, the charts and the exp
   await app.open(`#${new URLSearchParams({ prices, model: MARKUP })}`);
   await app.choose(file(`${MARKUP}.jsonl`, jsonLines([1, 2].map((run) => ({ id: MARKUP + run, task_type: MARKUP, steps })))));
   await expect(app.verdict).toContainText(MARKUP.slice(0, 20));
-  for (const panel of ["guard", "incident", "monitoring", "bill"]) await app.expand(panel);
+  for (const panel of ["guard", "incident", "safety", "monitoring", "bill"]) await app.expand(panel);
   const chart = page.locator("#chart-monthly-cost");
   await expect(chart.locator("svg")).toContainText(MARKUP);
   expect(String(await app.download(chart.getByRole("button", { name: "SVG" })))).not.toContain("<img");

@@ -11,7 +11,7 @@ pub const NO_STEPS: &str = "holds no reply from a model in a known format, so it
 /// The message for a log of a known tool in which the model was never called.
 pub const IDLE_SESSION: &str = "is a session in which the model was never called";
 
-const CUT_DOCUMENT: &str = "the JSON is cut off: expected more before the end of the file";
+pub const CUT_DOCUMENT: &str = "the JSON is cut off: expected more before the end of the file";
 
 /// How text between records begins when nothing was lost: a stream's framing, or AutoGen's
 /// complaints about its bookkeeping.

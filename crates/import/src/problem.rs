@@ -15,6 +15,13 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Problem {
+    /// Whether the file ends in the middle of a record or a document.
+    pub fn is_cut_off(&self) -> bool {
+        self.loss == Loss::CutOff || self.message == crate::damage::CUT_DOCUMENT
+    }
+}
+
 /// How much a [`Problem`] cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

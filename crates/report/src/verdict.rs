@@ -2,7 +2,7 @@
 
 use loopmeter_core::{Dollars, Finding, LoopEnd, Waste};
 use loopmeter_cost::format::{amount, count, counted, dollars};
-use loopmeter_import::RunInfo;
+use loopmeter_import::{Problem, RunInfo};
 use serde::{Deserialize, Serialize};
 
 use crate::Report;
@@ -30,9 +30,9 @@ impl Status {
         match self {
             Self::Clean => "No loop",
             Self::Unchecked => "Not checked",
-            Self::Wasteful => "Loop, not stopped",
+            Self::Wasteful => "Loop, would go on",
             Self::OverBudget => "Over budget",
-            Self::Stopped => "Loop stopped",
+            Self::Stopped => "Loop, would stop",
         }
     }
 }
@@ -60,7 +60,7 @@ impl Verdict {
         };
         Self {
             status,
-            headline: headline(report, info, waste),
+            headline: gap(report).unwrap_or_default().to_owned() + &headline(report, info, waste),
             guard: guard(report, status, loop_end),
         }
     }
@@ -75,6 +75,16 @@ pub fn describe_finding(finding: &Finding) -> String {
     )
 }
 
+/// Says first that part of the trace is missing, since the rest might have changed the verdict.
+fn gap(report: &Report) -> Option<&'static str> {
+    let mut problems = report.problems.iter();
+    if problems.clone().any(Problem::is_cut_off) {
+        return Some("This trace is cut off, so its end is missing. ");
+    }
+    let has_failure = problems.any(|problem| problem.loss.is_failure());
+    has_failure.then_some("Part of this trace could not be read. ")
+}
+
 fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
     let about = if report.is_estimated() { "about " } else { "" };
     let roughly = |usd: Dollars| format!("{}{}", usd.exact().map_or("", |_| about), amount(usd));
@@ -85,14 +95,8 @@ fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
             .unwrap_or_default();
         return if info.content_missing {
             format!("Loops could not be checked: this export lacks the text of its {steps}{cost}.")
-        } else if report
-            .problems
-            .iter()
-            .any(|problem| problem.loss.is_failure())
-        {
-            format!(
-                "Part of this trace could not be read. There is no loop in the other {steps}{cost}."
-            )
+        } else if gap(report).is_some() {
+            format!("There is no loop in the {steps} that could be read{cost}.")
         } else {
             format!("No loop in {steps}{cost}.")
         };
@@ -139,6 +143,7 @@ fn guard(report: &Report, status: Status, loop_end: u32) -> String {
                 "At these settings the guard would report it and let the run go on."
             }
             Status::Unchecked => "Export it again with inputs and outputs included.",
+            _ if gap(report).is_some() => "The guard would let those steps run.",
             _ => "The guard would let it run to the end.",
         }
         .to_owned();

@@ -92,7 +92,7 @@ impl Check {
             },
             Self::NoCeiling => &Reference {
                 code: "no-ceiling",
-                title: "Missing deadline or step limit",
+                title: "Missing step limit",
                 cause: "Only the agent decides when to stop, so a loop that the detector misses runs until someone looks.",
                 remedy: "Set both limits.steps and limits.seconds in the policy.",
                 legitimate: "The host enforces its own count and deadline.",

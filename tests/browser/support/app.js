@@ -53,7 +53,7 @@ class App {
 
   async expand(id) {
     const panel = this.page.locator(`#${id}`);
-    const toggle = panel.locator("h2 > button");
+    const toggle = panel.locator("> h2 > button");
     if ((await toggle.getAttribute("aria-expanded")) === "false") await toggle.click();
     await expect(panel.locator(".panel-body > *").first()).toBeAttached();
     return panel;

@@ -87,6 +87,13 @@ pub struct ToolSettings {
     pub ignored_arguments: Vec<String>,
 }
 
+impl ToolSettings {
+    /// Whether two names mean the same argument. Case and punctuation do not count.
+    pub fn is_same_argument(a: &str, b: &str) -> bool {
+        crate::text::hash_name(a) == crate::text::hash_name(b)
+    }
+}
+
 impl Policy {
     /// The highest sensitivity that a policy may have.
     pub const MAX_SENSITIVITY: f64 = 100.0;

@@ -13,7 +13,7 @@ pub enum Preset {
     /// Stops on evidence of a loop, with generous ceilings.
     #[default]
     Default,
-    /// The article's four layers.
+    /// Four simple checks, as guards are often first written.
     Classic,
     /// Short customer conversations.
     Support,
@@ -53,7 +53,7 @@ impl Preset {
                 "Stops on evidence of a loop, or at 2,000 steps or $200 a task, and warns at 500 steps or $25."
             }
             Self::Classic => {
-                "The article's four layers: 50 steps, $10 or 10 minutes, similar replies, and repeated states."
+                "Four simple checks: 50 steps, $10 or 10 minutes, similar replies, and repeated states."
             }
             Self::Support => {
                 "Stops on evidence of a loop, or at 12 steps, 120,000 tokens, $3 or 90 seconds a request."

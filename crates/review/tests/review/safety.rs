@@ -148,14 +148,9 @@ fn work_is_redone_after_a_restart() {
 }
 
 #[test]
-fn a_policy_needs_a_count_and_a_deadline() {
+fn a_policy_needs_a_limit_on_steps() {
     let under = |limits| run([reply("Hello")]).under(json!({"limits": limits}));
-    fires(
-        under(json!({"seconds": null})),
-        NoCeiling,
-        None,
-        "no deadline",
-    );
+    quiet(under(json!({"seconds": null})), NoCeiling, Outcome::Clear);
     fires(
         under(json!({"steps": null, "seconds": 60})),
         NoCeiling,
@@ -472,7 +467,7 @@ fn a_loop_that_the_policy_lets_run_is_no_clean_bill() {
 #[test]
 fn the_policy_alone_makes_no_review_notable() {
     let review = run([reply("Hello")])
-        .under(json!({"limits": {"seconds": null}}))
+        .under(json!({"limits": {"steps": null}}))
         .review();
     assert_eq!(
         (review.unattended, review.is_notable()),

@@ -2,13 +2,14 @@
 
 mod costs;
 mod marks;
+mod policy;
 mod review;
 mod trace;
 mod tuning;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{costs::*, marks::*, review::*, trace::*, tuning::*};
+pub use self::{costs::*, marks::*, policy::*, review::*, trace::*, tuning::*};
 use crate::{Session, encode};
 
 /// Something to ask a [`Session`].
@@ -52,6 +53,8 @@ any_question!(
     Inspect,
     GetRunKey,
     GetMarkedRuns,
+    GetUnusedTaskTypes,
+    GetArgumentNames,
     GetPrices,
     CheckCatalog,
     FindModels,

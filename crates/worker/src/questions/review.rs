@@ -36,7 +36,7 @@ impl Question for Diagnose {
         Diagnosis {
             has_incident: Incident::is_due(replay, &review),
             agents: Agents::of(run, bill, replay, policy),
-            review: Some(review).filter(Review::is_notable),
+            review: Some(review),
             monitor: Monitor::of(run, bill, replay, policy),
         }
     }

@@ -7,7 +7,7 @@ use loopmeter_core::{
     policy::{CallId, Exception},
 };
 use loopmeter_cost::format::counted;
-use loopmeter_report::{Report, Run, Stops, describe_problem, excerpt};
+use loopmeter_report::{Report, Run, Stops, describe_problem, excerpt, short_names};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
@@ -17,6 +17,8 @@ use crate::{
 };
 
 const MOST_RUNS_LISTED: usize = 200;
+/// What a menu has room for on a phone, beside a run's outcome.
+const RUN_NAME_CHARACTERS: usize = 24;
 const MOST_TOOLS: usize = 200;
 
 /// Asks for an [`Overview`].
@@ -80,17 +82,15 @@ impl Question for GetOverview {
             .into_iter()
             .enumerate()
             .filter(|&(rank, run)| rank < MOST_RUNS_LISTED || run == index);
-        let label = |run: Analysed| {
+        let listed = Vec::from_iter(listed.map(|(_, run)| run));
+        let ids = Vec::from_iter(listed.iter().map(|&run| runs[run].run.info.id.as_str()));
+        let label = |run: Analysed, name: String| {
             let outcome = run
                 .replay
                 .stop()
-                .map(|stop| format!("stopped at {} of ", stop.step))
+                .map(|stop| format!("would stop at {} of ", stop.step))
                 .unwrap_or_default();
-            format!(
-                "{} · {outcome}{}",
-                excerpt(&run.run.info.id, 60),
-                counted(run.run.steps.len(), "step")
-            )
+            format!("{name} · {outcome}{}", counted(run.run.steps.len(), "step"))
         };
         let mut stops = Stops::default();
         for run in &runs {
@@ -103,7 +103,9 @@ impl Question for GetOverview {
             runs: runs.len() as u32,
             stops,
             choices: listed
-                .map(|(_, run)| (run as u32, label(runs[run])))
+                .iter()
+                .zip(short_names(&ids, RUN_NAME_CHARACTERS))
+                .map(|(&run, name)| (run as u32, label(runs[run], name)))
                 .collect(),
             problems: session
                 .traces

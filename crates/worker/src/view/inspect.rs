@@ -1,16 +1,17 @@
 //! One step in full, alone or beside another with their differences marked.
 
-use dissimilar::Chunk;
 use loopmeter_core::{Dollars, Finding, Speaker, Step, Usage};
 use serde::{Deserialize, Serialize};
 
-use super::Analysed;
+use super::{
+    Analysed,
+    diff::{Passage, diff, length},
+};
 
-/// Comparing is quadratic at worst, and a page of text is all that anyone reads.
-const MOST_COMPARED_BYTES: usize = 4_000;
 const MOST_SHOWN_BYTES: usize = 40_000;
-const CONTEXT_BYTES: usize = 300;
-const MOST_CALLS: usize = 20;
+/// A step with more parts than this shows only those that differ, and then only this many.
+const MOST_COMPARED_PARTS: usize = 48;
+const MOST_SHOWN_PARTS: usize = 400;
 const REPEATS_TRIED: u32 = 12;
 
 /// One step, or two side by side.
@@ -20,6 +21,10 @@ pub struct Inspection {
     pub steps: Vec<StepHeading>,
     /// Their text, part by part.
     pub sections: Vec<Section>,
+    /// How many more parts are left out because they are the same in both steps.
+    pub same_parts_left_out: u32,
+    /// How many more parts there was no room for. In a comparison, these differ.
+    pub other_parts_left_out: u32,
 }
 
 /// A step's figures.
@@ -52,15 +57,17 @@ pub struct Section {
     pub sides: Vec<Vec<Passage>>,
 }
 
-/// A piece of a section's text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Passage {
-    /// Text that both steps share, or that of a lone step.
-    Plain(String),
-    /// Text that only this step has.
-    Changed(String),
-    /// This many characters are left out.
-    Omitted(u32),
+impl Inspection {
+    /// Whether the steps also differ in text that is not shown.
+    pub fn hides_differences(&self) -> bool {
+        let mut passages = self
+            .sections
+            .iter()
+            .flat_map(|section| &section.sides)
+            .flatten();
+        self.other_parts_left_out > 0
+            || passages.any(|passage| matches!(passage, Passage::NotCompared(_)))
+    }
 }
 
 impl Analysed<'_> {
@@ -74,17 +81,28 @@ impl Analysed<'_> {
         let calls = texts.iter().map(|text| text.calls.len()).max()?;
         let mut columns: Vec<_> = texts.iter().map(|text| parts(text, calls)).collect();
         let own = columns.pop()?;
-        let sections = match columns.pop() {
-            Some(other) => other
-                .into_iter()
-                .zip(own)
-                .map(|((_, before), (label, after))| compare(label, &before, &after))
-                .collect(),
-            None => Vec::from_iter(own.into_iter().map(|(label, text)| alone(label, &text))),
-        };
-        let sections = sections
-            .into_iter()
-            .filter(|section| section.sides.iter().any(|side| !side.is_empty()));
+        let other = columns.pop();
+        let mut parts =
+            Vec::from_iter(own.iter().enumerate().filter_map(|(index, (label, text))| {
+                let before = other.as_ref().map(|other| other[index].1.as_str());
+                let has_text = !text.is_empty() || before.is_some_and(|text| !text.is_empty());
+                has_text.then_some((label, before, text.as_str()))
+            }));
+        let all = parts.len();
+        if all > MOST_COMPARED_PARTS {
+            parts.retain(|&(_, before, text)| before != Some(text));
+        }
+        let most = other
+            .as_ref()
+            .map_or(MOST_SHOWN_PARTS, |_| MOST_COMPARED_PARTS);
+        let sections = parts
+            .iter()
+            .take(most)
+            .map(|&(label, before, text)| Section {
+                label: label.clone(),
+                same: before == Some(text),
+                sides: before.map_or_else(|| vec![alone(text)], |before| diff(before, text).into()),
+            });
         let steps = numbers
             .into_iter()
             .zip(texts)
@@ -92,6 +110,8 @@ impl Analysed<'_> {
         Some(Inspection {
             steps: steps.collect(),
             sections: sections.collect(),
+            same_parts_left_out: (all - parts.len()) as u32,
+            other_parts_left_out: parts.len().saturating_sub(most) as u32,
         })
     }
 
@@ -157,7 +177,7 @@ fn parts(step: &Step, calls: usize) -> Vec<(String, String)> {
         ("Thought".to_owned(), step.reasoning.clone()),
         ("Said".to_owned(), step.output.clone()),
     ];
-    for index in 0..calls.min(MOST_CALLS) {
+    for index in 0..calls {
         let call = step.calls.get(index);
         let number = if calls > 1 {
             format!(" ({} of {calls})", index + 1)
@@ -179,66 +199,12 @@ fn parts(step: &Step, calls: usize) -> Vec<(String, String)> {
     parts
 }
 
-fn alone(label: String, text: &str) -> Section {
+fn alone(text: &str) -> Vec<Passage> {
     let (shown, rest) = text.split_at(text.floor_char_boundary(MOST_SHOWN_BYTES));
-    let plain = (!shown.is_empty()).then(|| Passage::Plain(shown.to_owned()));
-    Section {
-        label,
-        same: false,
-        sides: vec![plain.into_iter().chain(omitted(rest)).collect()],
-    }
-}
-
-/// Compares a window that opens just before the first difference.
-fn compare(label: String, before: &str, after: &str) -> Section {
-    let same = before == after;
-    let shared = before
-        .bytes()
-        .zip(after.bytes())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let fits = same || before.len().max(after.len()) <= MOST_COMPARED_BYTES;
-    let start = if fits {
-        0
-    } else {
-        before.floor_char_boundary(shared.saturating_sub(CONTEXT_BYTES))
-    };
-    let [(left, left_rest), (right, right_rest)] = [before, after]
-        .map(|text| text[start..].split_at(text[start..].floor_char_boundary(MOST_COMPARED_BYTES)));
-    let mut sides = vec![Vec::from_iter(omitted(&before[..start])); 2];
-    for chunk in dissimilar::diff(left, right) {
-        match chunk {
-            Chunk::Equal(text) => sides
-                .iter_mut()
-                .for_each(|side| side.push(Passage::Plain(text.to_owned()))),
-            Chunk::Delete(text) => sides[0].push(Passage::Changed(text.to_owned())),
-            Chunk::Insert(text) => sides[1].push(Passage::Changed(text.to_owned())),
-        }
-    }
-    sides[0].extend(omitted(left_rest));
-    sides[1].extend(omitted(right_rest));
-    Section { label, same, sides }
-}
-
-fn omitted(text: &str) -> Option<Passage> {
-    (!text.is_empty()).then(|| Passage::Omitted(text.chars().count() as u32))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_difference_deep_in_a_long_text_is_found() {
-        let padding = "é".repeat(9_000);
-        let section = compare(
-            String::new(),
-            &format!("{padding} old {padding}"),
-            &format!("{padding} new {padding}"),
-        );
-        assert!(!section.same);
-        assert!(matches!(section.sides[0][0], Passage::Omitted(8_000..)));
-        assert!(section.sides[0].contains(&Passage::Changed("old".into())));
-        assert!(section.sides[1].contains(&Passage::Changed("new".into())));
-    }
+    let omitted = (!rest.is_empty()).then(|| Passage::Omitted(length(rest)));
+    Vec::from_iter(
+        [Passage::Plain(shown.to_owned())]
+            .into_iter()
+            .chain(omitted),
+    )
 }

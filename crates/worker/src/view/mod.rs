@@ -1,6 +1,7 @@
 //! Small summaries of a run, sized for the screen whatever the run's length.
 
 mod curve;
+mod diff;
 mod inspect;
 mod rows;
 mod strip;
@@ -9,8 +10,9 @@ use loopmeter_report::{Bill, Replay, Run};
 
 pub use self::{
     curve::CurvePoint,
-    inspect::{Inspection, Passage, Section, StepHeading},
-    rows::{Fold, Row, RowIndex, RowQuery, Rows},
+    diff::Passage,
+    inspect::{Inspection, Section, StepHeading},
+    rows::{Fold, Match, Row, RowIndex, RowQuery, Rows},
     strip::Cell,
 };
 

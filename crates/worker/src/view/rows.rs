@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use loopmeter_core::{Dollars, Level, Step};
-use loopmeter_report::excerpt;
+use loopmeter_report::{excerpt, short_names};
 use serde::{Deserialize, Serialize};
 
 use super::Analysed;
 
 const LINE_CHARACTERS: usize = 160;
+const AGENT_CHARACTERS: usize = 18;
+/// Few enough that a phone still shows the match after them.
+const CHARACTERS_BEFORE_MATCH: usize = 14;
 
 /// Which rows to list.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,12 +48,27 @@ pub struct Row {
     pub text: String,
     /// The first call's result.
     pub result: String,
+    /// Where the step holds the text that was searched for.
+    pub found: Option<Match>,
     /// The cost of the step, or of the whole fold.
     pub usd: Dollars,
     /// Whether it is a loop's repeat.
     pub wasted: bool,
     /// The guard's response, up to its first stop.
     pub level: Option<Level>,
+}
+
+/// The text that a search found, in its surroundings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Match {
+    /// The part of the step that holds it.
+    pub part: String,
+    /// What comes just before it.
+    pub before: String,
+    /// The text, as the step spells it.
+    pub text: String,
+    /// What follows it.
+    pub after: String,
 }
 
 /// A loop's repeats, as one row.
@@ -90,7 +108,7 @@ impl Analysed<'_> {
                 || record
                     .text
                     .as_deref()
-                    .is_some_and(|step| mentions(step, &needle));
+                    .is_some_and(|step| first_mention(step, &needle).is_some());
             let folds = |&finding: &usize| {
                 needle.is_empty() && self.replay.findings[finding].wasted_steps > 1
             };
@@ -126,11 +144,20 @@ impl Analysed<'_> {
         let total = index.entries.len() as u32;
         let offset = offset.min(total.saturating_sub(count));
         let stop = self.replay.stop().map_or(u32::MAX, |stop| stop.step);
+        let needle = index.query.search.trim().to_lowercase();
         let entries = index
             .entries
             .iter()
             .skip(offset as usize)
             .take(count as usize);
+        let agents = BTreeSet::from_iter(
+            self.run
+                .steps
+                .iter()
+                .filter_map(|step| step.agent.as_deref()),
+        );
+        let agents = Vec::from_iter(agents);
+        let short_agents = short_names(&agents, AGENT_CHARACTERS);
         let rows = entries.filter_map(|&(index, heads)| {
             let finding = heads.map(|finding| &self.replay.findings[finding as usize]);
             let decision = &self.replay.decisions[index as usize];
@@ -143,7 +170,9 @@ impl Analysed<'_> {
                     steps: finding.wasted_steps,
                     last_step: finding.last_step,
                 }),
-                agent: step.agent.as_deref().map(line),
+                agent: (step.agent.as_deref()).and_then(|agent| {
+                    Some(short_agents[agents.binary_search(&agent).ok()?].clone())
+                }),
                 tools: tools(step),
                 text: line(call.map_or(&step.output, |call| &call.arguments)),
                 result: line(
@@ -153,6 +182,7 @@ impl Analysed<'_> {
                 usd: finding.map_or(self.bill.steps[index as usize], |finding| {
                     finding.wasted_usd
                 }),
+                found: Match::of(step, &needle),
                 wasted: self.wasted_by(index as usize).is_some(),
                 level: decision.level.filter(|_| decision.step <= stop),
             })
@@ -188,17 +218,68 @@ fn tools(step: &Step) -> String {
     }
 }
 
-fn mentions(step: &Step, needle: &str) -> bool {
+/// The first part of a step that holds this lower-case text: its name, and all of it.
+fn first_mention<'a>(step: &'a Step, needle: &str) -> Option<(&'static str, &'a String)> {
     let calls = step.calls.iter().flat_map(|call| {
-        [&call.name, &call.arguments]
+        let result = call.result.iter().map(|result| ("Got back", result));
+        [("Tool", &call.name), ("Called with", &call.arguments)]
             .into_iter()
-            .chain(&call.result)
+            .chain(result)
     });
-    let messages = step.messages.iter().map(|message| &message.text);
-    let mut texts = [&step.output, &step.reasoning]
-        .into_iter()
-        .chain(&step.agent)
-        .chain(calls)
-        .chain(messages);
-    texts.any(|text| text.to_lowercase().contains(needle))
+    let messages = step
+        .messages
+        .iter()
+        .map(|message| ("Was told", &message.text));
+    calls
+        .chain([("Said", &step.output), ("Thought", &step.reasoning)])
+        .chain(step.agent.iter().map(|agent| ("Agent", agent)))
+        .chain(messages)
+        .find(|(_, text)| text.to_lowercase().contains(needle))
+}
+
+impl Match {
+    fn of(step: &Step, needle: &str) -> Option<Self> {
+        let (part, text) = first_mention(step, Some(needle).filter(|text| !text.is_empty())?)?;
+        let lower_start = text.to_lowercase().find(needle)?;
+        // A letter's lower case may have another length.
+        let [start, end] = [lower_start, lower_start + needle.len()].map(|lower_offset| {
+            let mut lower_length = 0;
+            let mut letters = text.char_indices().skip_while(|(_, letter)| {
+                let is_before = lower_length < lower_offset;
+                lower_length += letter.to_lowercase().map(char::len_utf8).sum::<usize>();
+                is_before
+            });
+            letters.next().map_or(text.len(), |(offset, _)| offset)
+        });
+        let lead = text[..start]
+            .char_indices()
+            .rev()
+            .nth(CHARACTERS_BEFORE_MATCH);
+        let from = lead.map_or(0, |(offset, _)| offset);
+        Some(Self {
+            part: part.to_owned(),
+            before: format!("{}{}", if from > 0 { "…" } else { "" }, &text[from..start]),
+            text: text[start..end].to_owned(),
+            after: text[end..].chars().take(LINE_CHARACTERS).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_match_is_cut_out_as_the_step_spells_it() {
+        let step = Step {
+            reasoning: format!("{} the NeedLe, then", "İK".repeat(200)),
+            ..Step::default()
+        };
+        let found = Match::of(&step, "needle").unwrap();
+        assert!(found.before.starts_with('…') && found.before.ends_with(" the "));
+        assert_eq!(
+            [found.part, found.text, found.after],
+            ["Thought", "NeedLe", ", then"]
+        );
+    }
 }
