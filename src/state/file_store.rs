@@ -4,8 +4,10 @@
 use std::pin::Pin;
 
 use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode};
-use wasm_bindgen::JsValue;
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
+use web_sys::{File, Response};
 
 use crate::browser::{SharedLock, TextStore};
 
@@ -40,6 +42,9 @@ async fn run<T>(task: Fetched<T>) -> Option<T> {
 #[wasm_split(file_store, fallible)]
 fn put(id: JsValue, files: JsValue) -> Fetched<()> {
     with_database(async move |database| {
+        let Ok(files) = snapshot(&files).await else {
+            return Ok(None);
+        };
         let transaction = database.transaction(&[STORE], TransactionMode::ReadWrite)?;
         transaction.object_store(STORE)?.put(&files, Some(&id))?;
         Ok(transaction.await?.is_committed().then_some(()))
@@ -76,6 +81,19 @@ fn delete_unheld() -> Fetched<()> {
         }
         Ok(is_done.then_some(()))
     })
+}
+
+/// The same `[name, File]` pairs, with their bytes copied. A private window would otherwise keep
+/// only each file's path, which cannot be read once the log has grown or moved.
+async fn snapshot(pairs: &JsValue) -> Result<JsValue, JsValue> {
+    let copies = Array::new();
+    for pair in Array::from(pairs).iter().map(Array::unchecked_from_js) {
+        let file = File::unchecked_from_js(pair.get(1));
+        let bytes = Response::new_with_opt_readable_stream(Some(&file.stream()))?.blob()?;
+        let copy = File::new_with_blob_sequence(&Array::of1(&bytes.await?), &file.name())?;
+        copies.push(&Array::of2(&pair.get(0), &copy));
+    }
+    Ok(copies.into())
 }
 
 fn with_database<T>(

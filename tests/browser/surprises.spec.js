@@ -48,8 +48,8 @@ test("every kind of change to the policy can be undone and redone, and a drag is
       await page.mouse.move(x + 120, y + 16, { steps: 8 });
       await page.mouse.up();
     }),
-    () => guard.getByLabel("It polls").check(),
     () => app.button("This is expected").click(),
+    () => guard.getByLabel("It polls").check(),
     () => app.button("support").click(),
     () => app.button("Reset").click(),
   ];
@@ -75,7 +75,7 @@ test("opening a run from the sweep tries the value, and leaves the policy alone"
   await page.getByLabel("Threshold or budget").selectOption("steps");
   await expect(page.locator("#chart-sweep svg")).toContainText("Steps");
   const plot = page.locator("#chart-sweep .plot");
-  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 150, y: 100 } });
+  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 60, y: 100 } });
   await page.locator("#good-stopped a").first().click();
   await expect(page.locator("#trial")).toContainText(/Steps at \d+\. Your policy is unchanged/);
   await expect(app.verdict).toHaveAttribute("data-stop-step", /\d/);

@@ -38,7 +38,11 @@ fn cut(letters: &[char], differs_at: usize, most: usize) -> String {
     let word = (earliest..=differs_at).rfind(|&at| !letters[at - 1].is_alphanumeric());
     match word.unwrap_or(differs_at.saturating_sub(room / 2).max(1)) {
         start if start + room >= length => format!("…{}", text(length - room..length)),
-        start => format!("…{}…", text(start..start + room - 1)),
+        start => {
+            let latest = start + room - 1;
+            let end = (differs_at + 1..=latest).rfind(|&at| !letters[at].is_alphanumeric());
+            format!("…{}…", text(start..end.unwrap_or(latest)))
+        }
     }
 }
 
@@ -59,8 +63,8 @@ mod tests {
         assert_eq!(
             short_names(&names, 12),
             [
-                "…billing_ag…",
-                "…refunds_ag…",
+                "…billing…",
+                "…refunds…",
                 "…on-run-0001",
                 "…on-run-0002",
                 "an_age…other",
