@@ -10,13 +10,13 @@ where
     T: Clone + Default + PartialEq + Send + Sync + 'static,
 {
     // A button that is truly disabled would drop the focus.
-    let button = move |direction, label: String, name: Option<String>| {
-        view! { <button class="quiet" aria-label=name aria-disabled=move || (!history.can(direction)).to_string() on:click=move |_| history.go(direction)>{label}</button> }
+    let button = move |direction, verb: &'static str| {
+        view! { <button class="quiet" aria-label=format!("{verb} {what}") aria-disabled=move || (!history.can(direction)).to_string() on:click=move |_| history.go(direction)>{verb}{(direction == Direction::Undo).then(|| view! { <span>{what}</span> })}</button> }
     };
     view! {
         <span class="undo" class:unused=move || !history.can(Direction::Undo) && !history.can(Direction::Redo)>
-            {button(Direction::Undo, format!("Undo {what}"), None)}
-            {button(Direction::Redo, "Redo".to_owned(), Some(format!("Redo {what}")))}
+            {button(Direction::Undo, "Undo")}
+            {button(Direction::Redo, "Redo")}
         </span>
     }
     .into_any()

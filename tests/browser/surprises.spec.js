@@ -75,7 +75,7 @@ test("opening a run from the sweep tries the value, and leaves the policy alone"
   await page.getByLabel("Threshold or budget").selectOption("steps");
   await expect(page.locator("#chart-sweep svg")).toContainText("Steps");
   const plot = page.locator("#chart-sweep .plot");
-  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 60, y: 100 } });
+  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 90, y: 100 } });
   await page.locator("#good-stopped a").first().click();
   await expect(page.locator("#trial")).toContainText(/Steps at \d+\. Your policy is unchanged/);
   await expect(app.verdict).toHaveAttribute("data-stop-step", /\d/);

@@ -11,7 +11,7 @@ use super::Analysed;
 const LINE_CHARACTERS: usize = 160;
 const AGENT_CHARACTERS: usize = 18;
 /// Few enough that a phone still shows the match after them.
-const CHARACTERS_BEFORE_MATCH: usize = 14;
+const CHARACTERS_BEFORE_MATCH: usize = 10;
 
 /// Which rows to list.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
