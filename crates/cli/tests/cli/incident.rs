@@ -93,7 +93,7 @@ fn the_runbook_leads_to_a_policy_that_stops_the_run_sooner() {
             .iter()
             .map(|command| follow(command).status)
             .collect::<Vec<_>>(),
-        [1, 1, 1, 0]
+        [1, 0, 1, 0]
     );
     let stop = |policy| {
         follow(&format!("check run.jsonl --json --policy {policy}")).json_lines()[0]["stop_step"]
