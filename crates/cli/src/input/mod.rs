@@ -175,3 +175,10 @@ fn unreadable(file: String, cause: &dyn ToString) -> Problem {
         message: cause.to_string(),
     }
 }
+
+/// The files in a folder that would be read, less any that cannot be listed.
+pub fn traces_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    add_folder(folder, &mut files, &mut Vec::new());
+    files
+}

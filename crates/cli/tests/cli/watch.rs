@@ -261,7 +261,6 @@ fn says_why_it_cannot_watch() {
     let binary = log("ELF\0\0\0\n");
     for (path, cause) in [
         ("no-such.jsonl", "no-such.jsonl"),
-        (".", "not a file"),
         (binary.path().to_str().unwrap(), "binary"),
     ] {
         let outcome = loopmeter(&["watch", path], "");
@@ -270,5 +269,29 @@ fn says_why_it_cannot_watch() {
             "{}",
             outcome.stderr
         );
+    }
+}
+
+#[test]
+fn a_folder_is_watched_for_new_logs_and_old_ones_that_grow() {
+    let append = |path: &Path, text: &str| {
+        let file = fs::File::options().create(true).append(true).open(path);
+        file.unwrap().write_all(text.as_bytes()).unwrap();
+    };
+    for name in ["old.jsonl", "2027/new.jsonl"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        append(&path("old.jsonl"), &STUCK.repeat(20));
+        append(&path("rotated.jsonl"), &STUCK.repeat(20));
+        let mut watcher = Watcher::start(folder.path(), &[]);
+        append(&path("old.jsonl"), NEW_TASK);
+        append(&path("notes.txt"), "This is no trace.\n");
+        fs::rename(path("rotated.jsonl"), path("rotated.1.jsonl")).unwrap();
+        watcher.assert_goes_on();
+
+        fs::create_dir(path("2027")).unwrap();
+        append(&path(name), &STUCK.repeat(20));
+        // The old log's first loop is printed when that log grows, and is not acted on.
+        assert_eq!(watcher.stops().len(), 2, "{name}");
     }
 }

@@ -1,8 +1,8 @@
 //! Says what a watch is missing.
 
-use std::io;
+use std::io::{self, Read};
 
-use loopmeter_import::{Importer, Loss};
+use loopmeter_import::{Importer, Loss, Problem};
 use loopmeter_report::describe_problem;
 
 use super::follow::Follow;
@@ -32,11 +32,7 @@ impl Audit {
             return Ok(None);
         }
         self.bytes = log.length();
-        let mut steps = 0;
-        let mut count = |_, _| steps += 1;
-        let mut importer = Importer::default();
-        importer.read(name, &mut log.reread()?, &mut count);
-        let problems = importer.finish(&mut count).problems;
+        let (steps, problems) = read_whole(name, &mut log.reread()?);
 
         let losses = problems.iter().filter(|problem| match problem.loss {
             // With no line, it says only that the log has no steps yet.
@@ -60,4 +56,14 @@ impl Audit {
     pub fn complain(&mut self) {
         self.unsaid.drain(..).for_each(|trouble| complain(&trouble));
     }
+}
+
+/// How many steps these bytes hold, and what could not be read.
+pub fn read_whole(name: &str, bytes: &mut dyn Read) -> (u64, Vec<Problem>) {
+    let mut steps = 0;
+    let mut count = |_, _| steps += 1;
+    let mut importer = Importer::default();
+    importer.read(name, bytes, &mut count);
+    let problems = importer.finish(&mut count).problems;
+    (steps, problems)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use loopmeter::Step;
 
 use super::{
-    outbox::Outbox,
+    outbox::Post,
     runs::{Runs, StandingStop},
     seen::SeenAlerts,
 };
@@ -23,13 +23,13 @@ pub enum Age {
 pub struct Judge<'a> {
     runs: Runs<'a>,
     seen: SeenAlerts,
-    outbox: Outbox<'a>,
+    outbox: Box<dyn Post + 'a>,
     /// Whether any stop has been news.
     pub has_stopped: bool,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(runs: Runs<'a>, outbox: Outbox<'a>) -> Self {
+    pub fn new(runs: Runs<'a>, outbox: Box<dyn Post + 'a>) -> Self {
         Self {
             runs,
             seen: SeenAlerts::default(),
@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
         if let Some(stop) = &mut run.stop {
             self.seen.note(&stop.alert, stop.later_steps);
             if age == Age::Live || self.seen.is_new(&stop.alert, stop.later_steps) {
-                report(stop, &mut self.outbox, age != Age::Old)?;
+                report(stop, &mut *self.outbox, age != Age::Old)?;
                 self.has_stopped |= age != Age::Old;
             }
         }
@@ -63,7 +63,7 @@ impl<'a> Judge<'a> {
     pub fn report_standing_stops(&mut self) -> Result<()> {
         for stop in self.runs.stops() {
             if self.seen.is_new(&stop.alert, stop.later_steps) {
-                report(stop, &mut self.outbox, true)?;
+                report(stop, &mut *self.outbox, true)?;
                 self.has_stopped = true;
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Judge<'a> {
 }
 
 /// Prints a stop, and sends it too if it is news, each at most once.
-fn report(stop: &mut StandingStop, outbox: &mut Outbox, is_news: bool) -> Result<()> {
+fn report(stop: &mut StandingStop, outbox: &mut dyn Post, is_news: bool) -> Result<()> {
     if is_news && !std::mem::replace(&mut stop.is_sent, true) {
         outbox.send(&stop.alert);
     }

@@ -1,6 +1,7 @@
 //! `loopmeter watch`.
 
 mod audit;
+mod folder;
 mod follow;
 mod judge;
 mod outbox;
@@ -8,11 +9,15 @@ mod runs;
 mod seen;
 
 use std::{
-    io::{self, Write},
-    path::PathBuf,
-    sync::mpsc,
+    fs::File,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+    sync::{
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
     thread,
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Context, Result};
@@ -35,6 +40,8 @@ use crate::{
 const POLL: Duration = Duration::from_millis(200);
 /// A file's time comes from a clock that lags the watch's own by up to this much.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
+/// A log in a folder is let go after this long, and taken up again when it grows.
+const QUIET: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 #[command(
@@ -42,7 +49,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
     Exit status: 1 after --exit-on-stop, 2 when the log cannot be read."
 )]
 pub struct Args {
-    /// A log that grows by whole lines
+    /// A log that grows by whole lines, or a folder of them
+    #[arg(value_name = "PATH")]
     file: PathBuf,
     /// Print one line of JSON an alert
     #[arg(long)]
@@ -66,7 +74,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
     let mut policy = args.policy.load()?;
     // Every alert is printed, and old ones are read in an instant, so only sending cools down.
     let cooldown = std::mem::take(&mut policy.live.alert_cooldown_seconds);
-    let runs = Runs::new(Setup {
+    let setup = Setup {
         name: args
             .file
             .file_name()
@@ -77,31 +85,31 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Exit> {
         task_type: args.task_type.as_deref(),
         catalog: &catalog,
         policy,
-    });
-    let mut watch = Watch {
-        judge: Judge::new(runs, Outbox::new(out, args.json, &args.services, cooldown)?),
-        name: args.file.display().to_string(),
-        args: &args,
-        began: None,
     };
-    let mut age = Age::Old;
-    loop {
-        match watch.follow(age).with_context(|| watch.name.clone())? {
-            Ending::Exit(exit) => return Ok(exit),
-            Ending::NewContents(next) => age = next,
-        }
-        watch.judge.start_new_contents();
-        // A copy that is being written over the log should be whole before it is judged.
-        thread::sleep(POLL);
+    let outbox = Outbox::new(out, args.json, &args.services, cooldown)?;
+    if args.file.is_dir() {
+        return folder::watch(&args.file, &setup, outbox, args.exit_on_stop);
     }
+    let judge = Judge::new(Runs::new(setup), Box::new(outbox));
+    Watch::new(&args.file, judge, args.exit_on_stop, None).run()
 }
 
+/// The watch on one log.
 struct Watch<'a> {
-    args: &'a Args,
+    path: &'a Path,
     name: String,
     judge: Judge<'a>,
+    exit_on_stop: bool,
+    in_folder: Option<InFolder<'a>>,
     /// When all that the log held at first had been read.
     began: Option<SystemTime>,
+}
+
+struct InFolder<'a> {
+    /// How much the log held before it was seen to grow.
+    old_bytes: u64,
+    /// Whether the watch on the folder is over.
+    is_ended: &'a AtomicBool,
 }
 
 enum Ending {
@@ -118,10 +126,39 @@ struct Progress {
     held_at_first: Option<u64>,
 }
 
-impl Watch<'_> {
+impl<'a> Watch<'a> {
+    fn new(
+        path: &'a Path,
+        judge: Judge<'a>,
+        exit_on_stop: bool,
+        in_folder: Option<InFolder<'a>>,
+    ) -> Self {
+        Self {
+            path,
+            name: path.display().to_string(),
+            judge,
+            exit_on_stop,
+            in_folder,
+            began: None,
+        }
+    }
+
+    fn run(mut self) -> Result<Exit> {
+        let mut age = Age::Old;
+        loop {
+            match self.follow(age).with_context(|| self.name.clone())? {
+                Ending::Exit(exit) => return Ok(exit),
+                Ending::NewContents(next) => age = next,
+            }
+            self.judge.start_new_contents();
+            // A copy that is being written over the log should be whole before it is judged.
+            thread::sleep(POLL);
+        }
+    }
+
     /// Follows the log's present contents, which are of this age, for as long as they only grow.
     fn follow(&mut self, first_age: Age) -> Result<Ending> {
-        let mut log = Follow::open(&self.args.file)?;
+        let mut log = Follow::open(self.path)?;
         let (sender, steps) = mpsc::channel();
         let mut sink = |run, step| drop(sender.send((run, step)));
         let (name, mut importer, mut audit) =
@@ -132,9 +169,16 @@ impl Watch<'_> {
             judged: 0,
             held_at_first: None,
         };
+        if let Some(folder) = self.in_folder.as_ref().filter(|_| self.began.is_none()) {
+            let mut old = File::open(self.path)?.take(folder.old_bytes);
+            progress.held_at_first = Some(audit::read_whole(&name, &mut old).0);
+            self.began = Some(SystemTime::now());
+        }
+        let mut grew = Instant::now();
         let next_age = loop {
             match log.poll()? {
                 Change::Grown(bytes) if reading.feed(&bytes) => {
+                    grew = Instant::now();
                     self.judge_all(&steps, &mut progress)?
                 }
                 Change::Grown(_) => break None,
@@ -154,6 +198,10 @@ impl Watch<'_> {
             }
             if self.is_over() {
                 return Ok(Ending::Exit(Exit::Found));
+            } else if let Some(folder) = &self.in_folder
+                && (grew.elapsed() > QUIET || folder.is_ended.load(Ordering::Relaxed))
+            {
+                return Ok(Ending::Exit(Exit::Clean));
             }
         };
         reading.end(Ok(()));
@@ -211,6 +259,6 @@ impl Watch<'_> {
     }
 
     fn is_over(&self) -> bool {
-        self.args.exit_on_stop && self.judge.has_stopped
+        self.exit_on_stop && self.judge.has_stopped
     }
 }

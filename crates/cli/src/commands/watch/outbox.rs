@@ -64,6 +64,12 @@ impl Services {
     }
 }
 
+/// Where a log's alerts go.
+pub trait Post {
+    fn print(&mut self, alert: &Alert) -> Result<()>;
+    fn send(&mut self, alert: &Alert);
+}
+
 /// Sending never holds up the watch. Dropping the outbox waits a few seconds for what is on its way.
 pub struct Outbox<'a> {
     out: &'a mut dyn Write,
@@ -87,14 +93,16 @@ impl<'a> Outbox<'a> {
             cooldown: Cooldown::new(cooldown_seconds),
         })
     }
+}
 
-    pub fn send(&mut self, alert: &Alert) {
+impl Post for Outbox<'_> {
+    fn send(&mut self, alert: &Alert) {
         if self.cooldown.admits(alert, now()) {
             self.sender.send(alert);
         }
     }
 
-    pub fn print(&mut self, alert: &Alert) -> Result<()> {
+    fn print(&mut self, alert: &Alert) -> Result<()> {
         if self.as_json {
             write_json(self.out, alert)?;
         } else {

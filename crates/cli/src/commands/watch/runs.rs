@@ -9,6 +9,7 @@ use loopmeter::{Action, Alert, Catalog, Guard, Options, Policy, Severity, Step};
 const MOST_RUNS: usize = 1000;
 
 /// What each run's guard is made from.
+#[derive(Clone)]
 pub struct Setup<'a> {
     pub name: String,
     pub policy: Policy,
