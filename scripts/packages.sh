@@ -122,7 +122,7 @@ test_packages() (
     target/debug/loopmeter check --json "$trace" || [ $? = 1 ]
   done >"$SCRATCH/cli.jsonl"
 
-  cp -R crates/guard/snippets crates/guard/tests/responses.json docs/guard.md "$SCRATCH"
+  cp -R crates/guard/snippets crates/guard/tests/responses.json docs/guard*.md "$SCRATCH"
   cp -R crates/py/tests "$SCRATCH/python"
   cp -R crates/js/tests "$SCRATCH/node"
   cd "$SCRATCH"

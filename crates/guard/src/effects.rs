@@ -1,22 +1,28 @@
 //! The record of outward effects, which lets each happen once.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    io,
+    sync::{Arc, Mutex},
+};
 
 use loopmeter_core::{Changes, OutwardEffect};
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::{guard::lock, recent::Recent};
+use crate::{EffectStore, Error, guard::lock, recent::Recent};
 
 const EFFECTS_KEPT: usize = 4096;
 const RUNS_KEPT: usize = 4096;
+const REQUESTS_KEPT: usize = 64;
 
 type Ledger = Arc<Mutex<Recent<u64, Entry, EFFECTS_KEPT>>>;
 
 /// The ledgers of runs that the caller has named, so that a trigger delivered twice finds its own.
 static NAMED: Mutex<Recent<Uuid, Ledger, RUNS_KEPT>> = Mutex::new(Recent::new());
 
-/// The latest attempt at one effect.
-#[derive(Default)]
+/// The latest attempt at one effect. A store keeps it as JSON, so its fields are a promise.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Entry {
     status: Status,
     /// Its idempotency key, which a retry keeps.
@@ -29,9 +35,14 @@ struct Entry {
     approved: Vec<u64>,
     /// The approval that the attempt under way used up.
     used_approval: Option<u64>,
+    /// The process that made the attempt, by a store's name for it.
+    process: String,
+    /// The latest other requests for which it was done, each with the guard that did it.
+    done_for: Vec<(Uuid, Uuid)>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Status {
     #[default]
     Untried,
@@ -44,11 +55,16 @@ enum Status {
 pub(crate) enum Refusal {
     Running,
     Done,
+    /// Another guard did it, as before a restart.
+    DoneEarlier,
     Unapproved,
+    Unrecorded(io::Error),
 }
 
 pub(crate) struct Effects {
     ledger: Ledger,
+    /// If there is one, it takes the ledger's place.
+    store: Option<Arc<dyn EffectStore>>,
     /// Keys derive from this, so they are equal wherever the run has the same id.
     run: Uuid,
     guard: Uuid,
@@ -57,20 +73,25 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
-    pub fn new(id: Option<&str>) -> Self {
+    pub fn new(id: Option<&str>, store: Option<Arc<dyn EffectStore>>) -> Result<Self, Error> {
+        if store.is_some() && id.is_none() {
+            let why = "`effects` needs an `id`, by which a run that starts again finds its record";
+            return Err(Error::Input(why.into()));
+        }
         let guard = Uuid::new_v4();
         let named = id.map(|id| Uuid::new_v5(&Uuid::nil(), id.as_bytes()));
         let ledger = named
             .map(|run| lock(&NAMED).touch(run).clone())
             .unwrap_or_default();
         let run = named.unwrap_or(guard);
-        Self {
+        Ok(Self {
             ledger,
+            store,
             run,
             guard,
             request: run,
             changes: Changes::default(),
-        }
+        })
     }
 
     /// Another request may want an effect again. The same one, sent twice, does not.
@@ -80,20 +101,55 @@ impl Effects {
 
     /// Marks the effect as under way, and returns its idempotency key.
     pub fn claim(&self, effect: &OutwardEffect, exact_id: u64) -> Result<Uuid, Refusal> {
-        let mut ledger = lock(&self.ledger);
-        let entry = ledger.touch(effect.id);
+        let process = self.store.as_ref().map(|store| store.process());
+        let process = process.transpose().map_err(Refusal::Unrecorded)?;
+        let claimed = self.change(effect.id, |entry| {
+            if let Some(store) = &self.store
+                && entry.status == Status::Running
+                && !store.is_running(&entry.process)
+            {
+                entry.status = Status::Unsure;
+            }
+            let key = self.claim_entry(entry, effect, exact_id)?;
+            entry.process = process.clone().unwrap_or_default();
+            Ok(key)
+        });
+        claimed.map_err(Refusal::Unrecorded)?
+    }
+
+    fn claim_entry(
+        &self,
+        entry: &mut Entry,
+        effect: &OutwardEffect,
+        exact_id: u64,
+    ) -> Result<Uuid, Refusal> {
         let approval = entry.approved.iter().position(|&id| id == exact_id);
         let has_changed = entry.guard == self.guard && entry.changes < self.changes.count();
         let is_duplicate = entry.request == self.request && effect.is_duplicate(has_changed);
+        let is_replayed = effect.is_duplicate(false)
+            && (entry.done_for.iter())
+                .any(|&(request, guard)| request == self.request && guard != self.guard);
         match entry.status {
             Status::Running if approval.is_none() && !effect.may_repeat => {
                 return Err(Refusal::Running);
             }
-            Status::Done if approval.is_none() && is_duplicate => return Err(Refusal::Done),
+            _ if approval.is_none() && is_replayed => return Err(Refusal::DoneEarlier),
+            Status::Done if approval.is_none() && is_duplicate => {
+                let is_own = entry.guard == self.guard;
+                return Err(if is_own {
+                    Refusal::Done
+                } else {
+                    Refusal::DoneEarlier
+                });
+            }
             _ if approval.is_none() && effect.is_irreversible => return Err(Refusal::Unapproved),
             Status::Unsure => {}
             Status::Untried => entry.key = self.first_key(effect.id),
             Status::Running | Status::Done => entry.key = Uuid::new_v5(&entry.key, b"again"),
+        }
+        if entry.status == Status::Done && entry.request != self.request {
+            entry.done_for.insert(0, (entry.request, entry.guard));
+            entry.done_for.truncate(REQUESTS_KEPT);
         }
         entry.used_approval = approval.map(|index| entry.approved.swap_remove(index));
         (entry.status, entry.request) = (Status::Running, self.request);
@@ -102,34 +158,57 @@ impl Effects {
     }
 
     pub fn settle(&self, identity: u64, has_succeeded: bool) {
-        let mut ledger = lock(&self.ledger);
-        let entry = ledger.touch(identity);
-        if entry.status == Status::Untried {
-            (entry.key, entry.request, entry.guard) =
-                (self.first_key(identity), self.request, self.guard);
-        }
-        entry.status = if has_succeeded {
-            Status::Done
-        } else {
-            Status::Unsure
-        };
-        entry.changes = self.changes.count();
+        self.note(identity, |entry| {
+            if entry.status == Status::Untried {
+                (entry.key, entry.request, entry.guard) =
+                    (self.first_key(identity), self.request, self.guard);
+            }
+            entry.status = if has_succeeded {
+                Status::Done
+            } else {
+                Status::Unsure
+            };
+            entry.changes = self.changes.count();
+        });
     }
 
     /// Takes back a claim whose call will start again, with the same key and the same approval.
     pub fn release(&self, identity: u64) {
-        let mut ledger = lock(&self.ledger);
-        let entry = ledger.touch(identity);
-        entry.status = Status::Unsure;
-        entry.approved.extend(entry.used_approval.take());
+        self.note(identity, |entry| {
+            entry.status = Status::Unsure;
+            entry.approved.extend(entry.used_approval.take());
+        });
     }
 
     pub fn approve(&self, identity: u64, exact_id: u64) {
-        let mut ledger = lock(&self.ledger);
-        let approved = &mut ledger.touch(identity).approved;
-        if !approved.contains(&exact_id) {
-            approved.push(exact_id);
+        self.note(identity, |entry| {
+            if !entry.approved.contains(&exact_id) {
+                entry.approved.push(exact_id);
+            }
+        });
+    }
+
+    /// A note that is lost leaves a call under way or unapproved, so nothing happens twice.
+    fn note(&self, identity: u64, change: impl Fn(&mut Entry)) {
+        if let Err(error) = self.change(identity, change) {
+            log::warn!("could not update the record of effects: {error}");
         }
+    }
+
+    fn change<T>(&self, identity: u64, change: impl Fn(&mut Entry) -> T) -> io::Result<T> {
+        let Some(store) = &self.store else {
+            return Ok(change(lock(&self.ledger).touch(identity)));
+        };
+        let mut outcome = Err(io::Error::other("the store did not read the entry"));
+        store.update(&format!("{}/{identity:016x}", self.run), &mut |old| {
+            let mut entry = serde_json::from_str(old.unwrap_or("{}"));
+            let changed = entry.as_mut().map(&change);
+            outcome =
+                changed.map_err(|error| io::Error::other(format!("an entry is damaged: {error}")));
+            let new = serde_json::to_string(&entry.ok()?).ok();
+            new.filter(|new| Some(new.as_str()) != old)
+        })?;
+        outcome
     }
 
     fn first_key(&self, identity: u64) -> Uuid {

@@ -156,6 +156,11 @@ impl Guard {
         self.0.with(|run, _| run.has_price(model))
     }
 
+    #[cfg(feature = "binding")]
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     fn for_agent(&self, agent: AgentId) -> Self {
         let shared = self.0.shared.clone();
         Self(Arc::new(Handle { shared, agent }))

@@ -29,6 +29,8 @@ mod analyze;
 #[doc(hidden)]
 pub mod binding;
 mod budget;
+#[cfg(feature = "effect-file")]
+mod effect_file;
 mod effects;
 mod error;
 mod guard;
@@ -39,6 +41,7 @@ mod recent;
 mod recording;
 mod router;
 mod run;
+mod store;
 mod task;
 
 pub use advice::{Action, Advice, Permit, Rung};
@@ -46,6 +49,8 @@ pub use alert::{Alert, Cooldown, Destination, Request, Severity};
 #[cfg(feature = "http")]
 pub use alert::{AlertSender, Delivery};
 pub use analyze::analyze;
+#[cfg(feature = "effect-file")]
+pub use effect_file::EffectFile;
 pub use error::Error;
 pub use guard::Guard;
 pub use loopmeter_core::{
@@ -59,4 +64,5 @@ pub use metrics::Metrics;
 pub use options::{Clock, Options};
 pub use recording::Recording;
 pub use router::{Cause, DeadLetter, DeadLetters, Envelope, Router};
+pub use store::EffectStore;
 pub use task::{Handoff, State};

@@ -6,7 +6,7 @@ use loopmeter_core::Timestamp;
 use loopmeter_cost::Catalog;
 use web_time::{SystemTime, UNIX_EPOCH};
 
-use crate::{Alert, Recording};
+use crate::{Alert, EffectStore, Recording};
 
 pub(crate) type AlertCallback = Box<dyn Fn(&Alert) + Send + Sync>;
 
@@ -20,6 +20,8 @@ pub struct Options {
     /// The run's name in traces and alerts; `None` for a random one. Guards with one id share their
     /// record of effects, so the id of whatever triggered the run is a good choice.
     pub id: Option<String>,
+    /// Where to keep the record of effects, so that it outlives the process. It needs an `id`.
+    pub effects: Option<Arc<dyn EffectStore>>,
     /// Decide and alert, but never nudge, refuse or stop.
     pub observe_only: bool,
     /// Whether and where to record a trace.

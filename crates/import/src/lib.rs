@@ -25,6 +25,7 @@ mod backlog;
 mod catalog;
 mod damage;
 mod dialect;
+mod exchange;
 mod file;
 mod folders;
 mod formats;
@@ -43,6 +44,7 @@ mod transcript;
 
 pub use catalog::{FORMATS, Format};
 pub use dialect::read_usage;
+pub use exchange::{Input, ModelRequest, ModelResponse};
 pub use folders::{keep_traces, reading_order};
 pub use importer::Importer;
 pub use problem::{Loss, Problem};

@@ -2,6 +2,7 @@
 
 import { fromEngine, InputError } from "./errors.js";
 import { post, warnOfFailure } from "./post.js";
+import { storeAccess } from "./store.js";
 import { Binding } from "./wasm/loopmeter.js";
 
 /** @import { Post } from "./post.js" */
@@ -44,7 +45,7 @@ export class Engine {
   #settings = {};
 
   /** @param {Options} options */
-  constructor(options = {}, binding = new Binding()) {
+  constructor(options = {}, binding = new Binding(options.effects && storeAccess)) {
     this.#binding = binding;
     this.#options = options;
   }
@@ -77,6 +78,7 @@ export class Engine {
    * @param {unknown} [argument]
    */
   call(method, argument) {
+    storeAccess.store = this.#options.effects;
     const text = this.#binding.call(method, argument);
     if (text === undefined) return null;
     const reply = JSON.parse(text);

@@ -1,4 +1,5 @@
 import { checkKeys, Engine, read } from "./engine.js";
+import { InputError } from "./errors.js";
 import { asText } from "./values.js";
 
 /** @import { Advice, Handoff, JsonDocument, Metrics, Options, Permit, ProviderResponse, Speaker, Step, ToolCall } from "./types.js" */
@@ -10,7 +11,7 @@ const CONTINUE = Object.freeze({
 /** @type {Permit} */
 const ALLOWED = Object.freeze({ allowed: true, key: null, message: null, needs_approval: false });
 
-const OPTION_KEYS = ["model", "taskType", "id", "observeOnly", "record", "catalog", "onAlert", "alertTo"];
+const OPTION_KEYS = ["model", "taskType", "id", "effects", "observeOnly", "record", "catalog", "onAlert", "alertTo"];
 
 /**
  * What is no call goes on as it is, for the engine to name.
@@ -60,6 +61,9 @@ export class Guard {
       return;
     }
     checkKeys(options, OPTION_KEYS);
+    if (options.effects && !(options.effects.get instanceof Function && options.effects.set instanceof Function)) {
+      throw new InputError("`effects` must be an object with `get` and `set`");
+    }
     const { model, taskType, id, observeOnly = false, record, catalog, alertTo = [] } = options;
     const engine = new Engine(options).createGuard({
       policy: read(policy),

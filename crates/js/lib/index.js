@@ -3,3 +3,4 @@ export { BudgetError, DelegationError, EscalatedError, InputError, LoopError, Lo
 export { Guard } from "./guard.js";
 export { Router } from "./router.js";
 export * from "./types.js";
+export { wrap } from "./wrap.js";

@@ -8,7 +8,16 @@ export type Rung = "fewer_tools" | "cheaper_model" | "last_answer" | "person";
 export type Speaker = "system" | "person" | "harness" | "user";
 export type State = "running" | "verifying" | "succeeded" | "stopped_on_budget" | "stopped_on_stagnation" | "escalated";
 
+/** Keeps one short text for each effect. Both methods are synchronous, and a `Map` has them. */
+export interface EffectStore {
+  get(key: string): string | null | undefined;
+  /** A store that processes share writes nothing, and returns false, unless it still holds `previous`. */
+  set(key: string, value: string, previous: string | undefined): unknown;
+}
+
 export interface Options {
+  /** Where the record of effects outlives the process. It needs an `id`. */
+  effects?: EffectStore;
   /** The model of steps that name none. */
   model?: string;
   taskType?: string;

@@ -1,20 +1,26 @@
 //! Hands JavaScript's values to the shared binding.
 
+mod store;
+
+use std::sync::Arc;
+
 use loopmeter::binding;
 use serde_wasm_bindgen::Deserializer;
 use wasm_bindgen::prelude::*;
 
+use crate::store::{StoreAccess, UsersStore};
+
 /// See [`binding::Binding`].
 #[wasm_bindgen]
-#[derive(Default)]
 pub struct Binding(binding::Binding);
 
 #[wasm_bindgen]
 impl Binding {
     /// An empty binding.
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(store: Option<StoreAccess>) -> Self {
+        let store = store.map(|access| Arc::new(UsersStore::through(access)) as _);
+        Self(binding::Binding::with_store(store))
     }
 
     /// See [`binding::Binding::copy`].

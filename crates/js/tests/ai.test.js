@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { generateText, stepCountIs, streamText, ToolLoopAgent } from "ai";
 import { analyze, Guard, LoopError } from "loopmeter";
 import { guarded } from "loopmeter/ai";
+import OpenAI from "openai";
 
 import { HEALTHY, LOOPING, MAIL, scripted } from "./scripted.js";
 
@@ -72,8 +73,10 @@ for (const [name, run] of Object.entries(runners)) {
 
 test("the manual's examples run", async (t) => {
   const [{ agent, prompts }, log] = [scripted(HEALTHY), t.mock.method(console, "log", () => {})];
-  Object.assign(globalThis, agent, { prompt: "Where is the weather best?" });
-  for (const { 1: example, index } of readFileSync("guard.md", "utf8").matchAll(/```js\n(.*?)```/gs)) {
+  Object.assign(globalThis, agent, { prompt: "Where is the weather best?", client: new OpenAI({ apiKey: "dummy" }) });
+  writeFileSync("policy.json", "{}");
+  const manual = readFileSync("guard.md", "utf8") + readFileSync("guard-control.md", "utf8");
+  for (const { 1: example, index } of manual.matchAll(/```js\n(.*?)```/gs)) {
     const file = new URL(`example-${index}.mjs`, import.meta.url);
     writeFileSync(file, example);
     await import(file);

@@ -2,9 +2,12 @@
 
 #[pyo3::pymodule]
 mod _native {
-    use std::sync::Mutex;
+    use std::{
+        path::PathBuf,
+        sync::{Arc, Mutex},
+    };
 
-    use loopmeter::{Request, binding};
+    use loopmeter::{EffectFile, Request, binding};
     use pyo3::{exceptions::PyValueError, prelude::*};
     use pythonize::Depythonizer;
 
@@ -14,8 +17,12 @@ mod _native {
     #[pymethods]
     impl Binding {
         #[new]
-        fn new() -> Self {
-            Self(binding::Binding::default())
+        fn new(effects: Option<PathBuf>) -> PyResult<Self> {
+            let file = effects.map(EffectFile::open).transpose();
+            let file = file.map_err(|error| PyValueError::new_err(error.to_string()))?;
+            Ok(Self(binding::Binding::with_store(
+                file.map(|file| Arc::new(file) as _),
+            )))
         }
 
         fn copy(&self) -> Self {

@@ -11,6 +11,7 @@ os.environ.update(
     ANONYMIZED_TELEMETRY="false",
     LANGSMITH_TRACING="false",
     LANGCHAIN_TRACING_V2="false",
+    OPENAI_AGENTS_DISABLE_TRACING="true",
     OTEL_SDK_DISABLED="true",
 )
 

@@ -6,7 +6,10 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+import agents
 import crewai
+import openai
+import pydantic_ai
 from autogen_agentchat.agents import AssistantAgent
 from autogen_core import FunctionCall
 from autogen_core.models import ChatCompletionClient, CreateResult, RequestUsage
@@ -18,11 +21,15 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import tool as langchain_tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import tools_condition
+from provider import serving
+from pydantic_ai.models.function import FunctionModel
 from scripted import MODEL
 
 import loopmeter.autogen
 import loopmeter.crewai
+import loopmeter.openai_agents
 from loopmeter.langchain import GuardMiddleware
+from loopmeter.pydantic_ai import GuardCapability
 
 REQUEST = "Where is the weather best?"
 
@@ -131,6 +138,48 @@ def crew(guard, script, calls_natively=True, **options):
         return make_crew(script, calls_natively).kickoff().raw
 
 
+def pydantic_model(script):
+    def reply(messages, info):
+        move = script.of(messages[0].parts[0].content).reply(
+            messages[-1].parts[-1].content, bool(info.function_tools)
+        )
+        part = pydantic_ai.TextPart(move) if isinstance(move, str) else pydantic_ai.ToolCallPart(*move)
+        return pydantic_ai.ModelResponse(
+            [part], usage=pydantic_ai.RequestUsage(input_tokens=900, output_tokens=100)
+        )
+
+    return FunctionModel(reply, model_name=MODEL)
+
+
+def pydantic(guard, script, request=REQUEST, **options):
+    capabilities = [GuardCapability(guard, **options)]
+    agent = pydantic_ai.Agent(pydantic_model(script), tools=script.tools(), capabilities=capabilities)
+    return asyncio.run(agent.run(request)).output
+
+
+def make_sdk_agent(server, tools=(), api="responses"):
+    kind = agents.OpenAIResponsesModel if api == "responses" else agents.OpenAIChatCompletionsModel
+    model = kind(MODEL, openai.AsyncOpenAI(**server))
+    return agents.Agent("Forecaster", model=model, tools=list(map(agents.function_tool, tools)))
+
+
+async def run_sdk_agent(agent, request, streams=False, **arguments):
+    if not streams:
+        return (await agents.Runner.run(agent, request, max_turns=50, **arguments)).final_output
+    result = agents.Runner.run_streamed(agent, request, max_turns=50, **arguments)
+    async for _ in result.stream_events():
+        pass
+    return result.final_output
+
+
+def agents_sdk(guard, script, streams=False, api="responses", **options):
+    with serving(script, model=MODEL) as server:
+        agent = make_sdk_agent(server, script.tools(), api)
+        return asyncio.run(
+            run_sdk_agent(agent, REQUEST, streams, **loopmeter.openai_agents.guarded(guard, **options))
+        )
+
+
 CHATS = {
     "langchain": langchain,
     "langchain-async": partial(langchain, is_async=True),
@@ -138,5 +187,13 @@ CHATS = {
     "langgraph-async": partial(langchain, as_graph=True, is_async=True),
     "autogen": autogen,
     "autogen-stream": partial(autogen, streams=True),
+    "pydantic-ai": pydantic,
 }
-ALL = {**CHATS, "crewai": crew, "crewai-text": partial(crew, calls_natively=False)}
+ALL = {
+    **CHATS,
+    "crewai": crew,
+    "crewai-text": partial(crew, calls_natively=False),
+    "agents-sdk": agents_sdk,
+    "agents-sdk-stream": partial(agents_sdk, streams=True),
+    "agents-sdk-chat": partial(agents_sdk, api="completions"),
+}

@@ -11,6 +11,7 @@ import crewai
 import drivers
 import openai
 import pydantic
+import pydantic_ai
 import pytest
 from anthropic.resources import AsyncMessages
 from autogen_agentchat.agents import AssistantAgent
@@ -21,12 +22,16 @@ from langchain.agents import create_agent
 from langchain.agents.structured_output import ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
 from scripted import MODEL, Script
 
 import loopmeter.autogen
 import loopmeter.crewai
+import loopmeter.openai_agents
 from loopmeter import Guard, analyze
 from loopmeter.langchain import GuardMiddleware
+from loopmeter.pydantic_ai import GuardCapability
 
 # The last part of each API's path, with its answer whole and as a stream.
 APIS = json.loads(Path("responses.json").read_text())
@@ -178,3 +183,27 @@ def test_a_last_call_for_a_hand_off_is_counted():
     guard = Guard()
     run_assistant(guard, drivers.AutoGenClient(Script([("transfer_to_user", {})])), handoffs=["user"])
     assert (guard.metrics().steps, guard.metrics().tokens) == (1, 1000)
+
+
+@pytest.mark.parametrize("api", ["completions", "responses"])
+@whole_and_streamed
+def test_the_agents_sdk(server, api, streams):
+    guard, agent = Guard(), drivers.make_sdk_agent(server, api=api)
+    asyncio.run(
+        drivers.run_sdk_agent(agent, drivers.REQUEST, streams, **loopmeter.openai_agents.guarded(guard))
+    )
+    assert_counted_as_imported(guard, api)
+    assert guard.handoff().partial_result == "Go to Lima."
+
+
+@whole_and_streamed
+def test_pydantic_ai(server, streams):
+    guard, model = Guard(), AnthropicModel(DEPLOYMENT, provider=AnthropicProvider(**server))
+    agent = pydantic_ai.Agent(model, capabilities=[GuardCapability(guard)], model_settings={"max_tokens": 9})
+
+    async def stream():
+        async with agent.run_stream(drivers.REQUEST) as result:
+            await result.get_output()
+
+    asyncio.run(stream() if streams else agent.run(drivers.REQUEST))
+    assert_counted_as_imported(guard, "messages")

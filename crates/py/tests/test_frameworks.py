@@ -3,16 +3,20 @@ import json
 from itertools import repeat
 
 import drivers
+import pydantic_ai
 import pytest
 from autogen_agentchat.agents import AssistantAgent
 from autogen_agentchat.teams import RoundRobinGroupChat
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
-from scripted import MAIL, Script
+from provider import serving
+from scripted import MAIL, Script, Scripts
 
 from loopmeter import Guard, LoopError, analyze, idempotency_key
 from loopmeter.autogen import guarded
 from loopmeter.langchain import GuardMiddleware
+from loopmeter.openai_agents import guarded as guarded_run
+from loopmeter.pydantic_ai import GuardCapability
 
 every_framework = pytest.mark.parametrize("run", drivers.ALL.values(), ids=drivers.ALL)
 every_chat = pytest.mark.parametrize("run", drivers.CHATS.values(), ids=drivers.CHATS)
@@ -129,3 +133,26 @@ def test_an_autogen_team_that_only_trades_thanks_is_stopped():
     with pytest.raises(RuntimeError, match="LoopError"):
         asyncio.run(RoundRobinGroupChat(agents, max_turns=50).run(task="Write a poem."))
     assert guard.handoff().state == "stopped_on_stagnation"
+
+
+@pytest.mark.parametrize("framework", ["pydantic-ai", "agents-sdk"])
+def test_one_agent_serves_several_people_at_once(framework):
+    guard = Guard()
+    script = Scripts({"Ana": Script.looping(), "Ben": Script.healthy(), "Cy": Script.healthy()})
+
+    async def all_at_once(run):
+        return await asyncio.gather(*map(run, script.scripts), return_exceptions=True)
+
+    with serving(script) as server:
+        if framework == "pydantic-ai":
+            model, capabilities = drivers.pydantic_model(script), [GuardCapability(guard)]
+            run = pydantic_ai.Agent(model, tools=script.tools(), capabilities=capabilities).run
+        else:
+            agent = drivers.make_sdk_agent(server, script.tools())
+
+            def run(request):
+                return drivers.run_sdk_agent(agent, request, **guarded_run(guard))
+
+        outcomes = asyncio.run(all_at_once(run))
+    assert isinstance(outcomes[0], LoopError)
+    assert [getattr(outcome, "output", outcome) for outcome in outcomes[1:]] == ["Go to Lima."] * 2

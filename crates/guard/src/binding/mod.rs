@@ -3,28 +3,34 @@
 
 mod analyze;
 mod argument;
+mod client;
 mod step;
 
 use std::{
     io::{self, Write},
     mem,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
+use loopmeter_import::ModelRequest;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 pub use self::analyze::analyze;
-use self::{argument::Argument, step::read_step};
+use self::{argument::Argument, client::Conversations, step::read_step};
 use crate::{
-    Advice, Catalog, Clock, Destination, Error, Guard, Options, Permit, Policy, Recording, Router,
-    guard::lock,
+    Advice, Catalog, Clock, Destination, EffectStore, Error, Guard, Options, Permit, Policy,
+    Recording, Router, guard::lock,
 };
 
 /// One guard or router. It is empty until `guard` or `router` is called.
 #[derive(Default)]
 pub struct Binding {
     target: Mutex<Option<Target>>,
+    /// What its guard was made from. A sub-agent's has none.
+    settings: OnceLock<GuardSettings>,
+    conversations: Mutex<Conversations>,
+    store: Option<Arc<dyn EffectStore>>,
     events: Events,
 }
 
@@ -49,7 +55,7 @@ impl Write for Events {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct GuardSettings {
     policy: Option<String>,
     catalog: Option<String>,
@@ -63,7 +69,7 @@ struct GuardSettings {
     alert_to: Vec<Destination>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Record {
     Off,
@@ -88,11 +94,20 @@ impl From<Error> for Failure {
 }
 
 impl Binding {
+    /// An empty binding, whose guards will keep their record of effects in this store.
+    pub fn with_store(store: Option<Arc<dyn EffectStore>>) -> Self {
+        Self {
+            store,
+            ..Self::default()
+        }
+    }
+
     /// A second binding to the same target, for `delegate` to turn into a sub-agent's.
     pub fn copy(&self) -> Self {
         Self {
             target: Mutex::new(lock(&self.target).clone()),
             events: self.events.clone(),
+            ..Self::default()
         }
     }
 
@@ -117,7 +132,10 @@ impl Binding {
 
     fn create(&self, method: &str, mut argument: Argument) -> Result<Value, Failure> {
         let target = match method {
-            "guard" => Target::Guard(self.new_guard(argument.whole()?)?),
+            "guard" => {
+                let settings: GuardSettings = argument.whole()?;
+                Target::Guard(self.new_guard(self.settings.get_or_init(|| settings).clone())?)
+            }
             "router" => Target::Router(
                 Router::new(&policy(argument.field("policy")?)?, Clock::default())?.into(),
             ),
@@ -134,6 +152,7 @@ impl Binding {
             model: settings.model,
             task_type: settings.task_type,
             id: settings.id,
+            effects: self.store.clone(),
             observe_only: settings.observe_only,
             catalog: catalog(settings.catalog)?,
             record: match settings.record {
@@ -157,6 +176,9 @@ impl Binding {
         method: &str,
         mut argument: Argument,
     ) -> Result<Value, Failure> {
+        if matches!(method, "start" | "reset") {
+            lock(&self.conversations).reserve();
+        }
         let advice = |advice| unless(advice, Advice::default());
         let mut text = |name| argument.field::<String>(name);
         Ok(match method {
@@ -193,7 +215,15 @@ impl Binding {
             }
             "delegate" => self.switch_to(guard.delegate(&text("name")?)?),
             "another" => self.switch_to(guard.another(&text("name")?)),
-            "close_steps" => json!(guard.close_steps()),
+            "before_request" => self.before_request(guard, text("body")?)?,
+            "after_response" => {
+                let body = text("body")?;
+                json!(lock(&self.conversations).after_response(argument.field("ticket")?, &body))
+            }
+            "close_steps" => {
+                let others = lock(&self.conversations).guards();
+                json!(others.iter().chain([guard]).for_each(Guard::close_steps))
+            }
             "conclude" => json!(guard.conclude(argument.field("passed")?)),
             "hear" => json!(guard.hear(argument.whole()?)),
             "stop" => json!(guard.stop(&text("reason")?)),
@@ -205,6 +235,20 @@ impl Binding {
             "trace" => json!(guard.trace()?),
             _ => return Err(unknown(method)),
         })
+    }
+
+    /// The guard that the caller holds comes to stand for the request's conversation.
+    fn before_request(&self, given: &Guard, body: String) -> Result<Value, Error> {
+        let request = ModelRequest::read(body)
+            .ok_or_else(|| Error::Input("the request is not JSON".into()))?;
+        let new_guard = || match self.settings.get() {
+            Some(settings) => self.new_guard(settings.clone()),
+            None => Ok(given.another("agent")),
+        };
+        let mut conversations = lock(&self.conversations);
+        let (guard, clearance) = conversations.before_request(request, given, new_guard)?;
+        self.switch_to(guard);
+        Ok(json!(clearance?))
     }
 
     fn switch_to(&self, guard: Guard) -> Value {

@@ -154,7 +154,11 @@ fn read_reply(response: &Value) -> Step {
 
 /// The caller may know only a deployment's name, so the response's wins. The caller's is kept where
 /// it alone has a price, or adds a seller or a region.
-fn choose_model(asked: Option<String>, named: Option<String>, guard: &Guard) -> Option<String> {
+pub(super) fn choose_model(
+    asked: Option<String>,
+    named: Option<String>,
+    guard: &Guard,
+) -> Option<String> {
     match (asked, named.filter(|name| !name.is_empty())) {
         (Some(asked), Some(named)) if asked != named => {
             let says_more = asked.contains(&named) || !guard.has_price(&named);

@@ -65,7 +65,7 @@ impl Run {
         if meter.catalog.find(model).is_none() {
             unpriced::check(&policy, options.task_type.as_deref(), model)?;
         }
-        let effects = Effects::new(options.id.as_deref());
+        let effects = Effects::new(options.id.as_deref(), options.effects)?;
         let id = options.id.unwrap_or_else(|| Uuid::new_v4().to_string());
         Ok(Self {
             recorder: Recorder::new(options.record, id.clone(), options.task_type.clone()),

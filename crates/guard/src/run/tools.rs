@@ -66,7 +66,13 @@ impl Run {
                 "the task has used all of its outward actions. Say what is still undone.",
             );
         }
-        match self.effects.claim(effect, call.exact_id()) {
+        let claim = self.effects.claim(effect, call.exact_id());
+        if matches!(claim, Err(Refusal::DoneEarlier)) {
+            // A run that starts again is refused call after call, and that is no loop.
+            let milestone = format!("{} {:016x}, in an earlier run", call.tool(), effect.id);
+            self.agent(id).milestone.get_or_insert(milestone);
+        }
+        match claim {
             Ok(key) => {
                 let agent = self.agent(id);
                 agent.claims.push(effect.id);
@@ -79,9 +85,18 @@ impl Run {
             Err(Refusal::Running) => {
                 Permit::refused("an equal call is already under way. Do not repeat it.")
             }
-            Err(Refusal::Done) => Permit::refused(
+            Err(Refusal::Done | Refusal::DoneEarlier) => Permit::refused(
                 "an equal call has already succeeded. Do not repeat it; go on with the rest of the task.",
             ),
+            Err(Refusal::Unrecorded(error)) => {
+                let summary = format!(
+                    "An outward call was refused, since the record of effects failed: {error}"
+                );
+                self.alert(id, Severity::Warning, "effect-store", summary);
+                Permit::refused(
+                    "it could not be put on record, so it might happen twice. Say what is still undone.",
+                )
+            }
             Err(Refusal::Unapproved) => Permit {
                 needs_approval: true,
                 ..Permit::refused(

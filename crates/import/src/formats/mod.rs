@@ -26,6 +26,8 @@ mod swe_agent;
 
 pub use claude_code::{described_agent, is_session_note, is_tool_result};
 
+pub use stream::add_chunk;
+
 use crate::json::Json;
 use crate::output::Output;
 

@@ -112,24 +112,39 @@ fn openai_or_gemini(chunk: Json, reply: &mut Turn) {
     update_usage(reply, chunk);
 }
 
+/// A chunk's format, its response's id, and what adds it to the reply.
+type ChunkReader<'a> = (&'static str, Json<'a>, fn(Json, &mut Turn));
+
+fn reader_of(chunk: Json) -> Option<ChunkReader> {
+    let kind = chunk.get("type");
+    if kind.is("response.completed|response.incomplete|response.failed") {
+        Some(("openai-responses", chunk.get("response.id"), responses))
+    } else if kind.is("message_start|message_delta|content_block_start|content_block_delta") {
+        Some(("anthropic-messages", chunk.get("message.id"), anthropic))
+    } else if chunk.get("choices.0|usage").exists() {
+        Some(("openai-chat", chunk.get("id"), openai_or_gemini))
+    } else if chunk.get("candidates|usageMetadata").exists() {
+        Some(("gemini-contents", chunk.get("responseId"), openai_or_gemini))
+    } else {
+        None
+    }
+}
+
+fn responses(event: Json, reply: &mut Turn) {
+    *reply = dialect::reply(event.get("response"));
+}
+
+/// Adds a chunk to the reply that it is part of.
+pub fn add_chunk(chunk: Json, reply: &mut Turn) {
+    if let Some((_, _, add)) = reader_of(chunk) {
+        add(chunk, reply);
+    }
+}
+
 impl Reader for Stream {
     fn record(&mut self, chunk: Json, out: &mut Output) {
-        let kind = chunk.get("type");
-        if kind.is("response.completed|response.incomplete|response.failed") {
-            let response = chunk.get("response");
-            *self.reply("openai-responses", response.get("id"), out) = dialect::reply(response);
-        } else if kind.is("message_start|message_delta|content_block_start|content_block_delta") {
-            anthropic(
-                chunk,
-                self.reply("anthropic-messages", chunk.get("message.id"), out),
-            );
-        } else if chunk.get("choices.0|usage").exists() {
-            openai_or_gemini(chunk, self.reply("openai-chat", chunk.get("id"), out));
-        } else if chunk.get("candidates|usageMetadata").exists() {
-            openai_or_gemini(
-                chunk,
-                self.reply("gemini-contents", chunk.get("responseId"), out),
-            );
+        if let Some((format, id, add)) = reader_of(chunk) {
+            add(chunk, self.reply(format, id, out));
         }
     }
 

@@ -1,6 +1,7 @@
 // What wasm-bindgen generates from src/lib.rs.
 
 export class Binding {
+  constructor(store?: object);
   copy(): Binding;
   call(method: string, argument: unknown): string | undefined;
   free(): void;

@@ -1,6 +1,7 @@
 """Finds and breaks the loops of LLM agents.
 
-Adapters are in `loopmeter.langchain`, `loopmeter.crewai` and `loopmeter.autogen`.
+`wrap` guards a provider's client. The adapters for frameworks are the modules `langchain`, `crewai`,
+`autogen`, `openai_agents` and `pydantic_ai`.
 """
 
 from ._adapter import idempotency_key
@@ -31,6 +32,7 @@ from ._types import (
     ToolCall,
     Usage,
 )
+from ._wrap import wrap
 
 __all__ = [
     "Advice",
@@ -57,4 +59,5 @@ __all__ = [
     "Usage",
     "analyze",
     "idempotency_key",
+    "wrap",
 ]

@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _native
 from ._callbacks import log, see_through
-from ._errors import from_engine
+from ._errors import InputError, from_engine
 from ._types import Alert, Document
 from ._values import as_text
 
@@ -39,8 +39,10 @@ class Engine:
         self,
         on_alert: Callable[[Alert], object] | None = None,
         trace_path: str | PathLike[str] | None = None,
+        effects: str | PathLike[str] | None = None,
     ) -> None:
-        self._binding = _native.Binding()
+        self._effects = None if effects is None else Path(effects).absolute()
+        self._binding = _native.Binding(None)
         self._on_alert = on_alert
         self._trace_path = None if trace_path is None else Path(trace_path).absolute()
         if self._trace_path:
@@ -48,7 +50,11 @@ class Engine:
 
     def create_guard(self, settings: Mapping[str, object]) -> "Engine":
         """An engine for a new guard, whose alerts and steps go where this one's do."""
-        engine = Engine(self._on_alert, self._trace_path)
+        engine = Engine(self._on_alert, self._trace_path, self._effects)
+        try:
+            engine._binding = _native.Binding(self._effects)
+        except ValueError as error:
+            raise InputError(f"effects: {error}") from None
         engine.call("guard", settings)
         if self._trace_path:
             # The last step may still be waiting for a result. A callback would keep the guard alive.

@@ -65,13 +65,17 @@ class Guard:
         model: str | None = None,
         task_type: str | None = None,
         id: str | None = None,
+        effects: str | PathLike[str] | None = None,
         observe_only: bool = False,
         record: bool | str | PathLike[str] = False,
         catalog: Document | None = None,
         on_alert: Callable[[Alert], object] | None = None,
         alert_to: Sequence[Destination] = (),
     ) -> None:
-        """`record` is True to keep steps for `trace`, or the path of a file to append them to."""
+        """`record` is True to keep steps for `trace`, or the path of a file to append them to.
+
+        `effects` is a file in which the record of effects outlives the process. It needs an `id`.
+        """
         path = None if isinstance(record, bool) else record
         self._settings = {
             "policy": read(policy),
@@ -83,7 +87,7 @@ class Guard:
             "catalog": read(catalog),
             "alert_to": list(alert_to or ()),
         }
-        self._engine = Engine(on_alert, path).create_guard(self._settings)
+        self._engine = Engine(on_alert, path, effects).create_guard(self._settings)
         # The rest is for adapters, which make a guard like this one for each conversation.
         self._family = uuid4().hex[:12]
         self._conversations: Conversations | None = None

@@ -25,6 +25,12 @@ class Answers:
     """Whole responses, and the stream events that name the model or hold usage."""
     usages: list[object] = field(default_factory=list)
     """Usage objects, as the framework was given them."""
+    is_open: bool = True
+
+    def close(self) -> list[dict[str, Any]]:
+        """Takes the responses and notes no more, for an adapter that cannot leave the call's context."""
+        responses, self.responses, self.is_open = self.responses, [], False
+        return responses
 
 
 answers: ContextVar[Answers | None] = ContextVar("loopmeter_answers", default=None)
@@ -42,7 +48,7 @@ def observe(cls: type, method: str, note: Callable[..., None]) -> None:
 
         @wraps(original)
         def observed(self: object, *arguments: Any, **keywords: Any) -> Any:
-            if (noted := answers.get()) is not None:
+            if (noted := answers.get()) is not None and noted.is_open:
                 note(noted, *arguments, *keywords.values())
             # An override may call a method that is observed too.
             with noting(None):
