@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use loopmeter_core::{Message, Policy, Step, ToolCall};
 
 use crate::{
-    Advice, Error, Handoff, Metrics, Options, Permit,
+    Advice, Embedding, Error, Handoff, Metrics, Options, Permit,
     alert::Courier,
-    run::{AgentId, MAIN, Run},
+    run::{AgentId, MAIN, Run, Unembedded},
 };
 
 /// Watches one conversation. Ask it before each model or tool call, and report after.
@@ -17,7 +17,7 @@ use crate::{
 pub struct Guard(Arc<Handle>);
 
 struct Handle {
-    shared: Arc<(Mutex<Run>, Courier)>,
+    shared: Arc<(Mutex<Run>, Courier, Option<Embedding>)>,
     agent: AgentId,
 }
 
@@ -27,15 +27,28 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Handle {
-    /// Alerts go out once the run is unlocked, so that a callback may use the guard.
+    /// Alerts go out and texts are embedded once the run is unlocked, so that a callback may use the guard.
     fn with<T>(&self, act: impl FnOnce(&mut Run, AgentId) -> T) -> T {
-        let (run, courier) = &*self.shared;
+        let (run, courier, embedding) = &*self.shared;
+        let embed = embedding
+            .as_ref()
+            .and_then(|embedding| embedding.function.as_ref());
         let mut run = lock(run);
         let outcome = act(&mut run, self.agent);
         let alerts = std::mem::take(&mut run.outbox);
+        let statements = embed.map(|_| std::mem::take(&mut run.unembedded));
         drop(run);
         alerts.iter().for_each(|alert| courier.deliver(alert));
+        for said in statements.into_iter().flatten() {
+            if let Some(vector) = embed.and_then(|embed| embed(&said.statement.text)) {
+                self.judge_meaning(said, vector);
+            }
+        }
         outcome
+    }
+
+    fn judge_meaning(&self, said: Unembedded, vector: Vec<f32>) {
+        self.with(|run, _| run.judge_meaning(said, vector));
     }
 }
 
@@ -49,7 +62,8 @@ impl Guard {
     /// A guard for one run. It is an error if the policy sets a cost budget and the model has no price.
     pub fn new(policy: Policy, mut options: Options) -> Result<Self, Error> {
         let courier = Courier::new(&mut options)?;
-        let shared = Arc::new((Mutex::new(Run::new(policy, options)?), courier));
+        let embedding = options.embed.clone();
+        let shared = Arc::new((Mutex::new(Run::new(policy, options)?), courier, embedding));
         Ok(Self(Arc::new(Handle {
             shared,
             agent: MAIN,
@@ -159,6 +173,16 @@ impl Guard {
     #[cfg(feature = "binding")]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    #[cfg(feature = "binding")]
+    pub(crate) fn take_unembedded(&self) -> Vec<Unembedded> {
+        self.0.with(|run, _| std::mem::take(&mut run.unembedded))
+    }
+
+    #[cfg(feature = "binding")]
+    pub(crate) fn judge_meaning(&self, said: Unembedded, vector: Vec<f32>) {
+        self.0.judge_meaning(said, vector);
     }
 
     fn for_agent(&self, agent: AgentId) -> Self {

@@ -34,6 +34,7 @@ mod effect_file;
 mod effects;
 mod error;
 mod guard;
+mod meaning;
 mod meter;
 mod metrics;
 mod options;
@@ -60,6 +61,7 @@ pub use loopmeter_core::{
 pub use loopmeter_cost::Catalog;
 pub use loopmeter_import::read_usage;
 pub use loopmeter_report::Report;
+pub use meaning::Embedding;
 pub use metrics::Metrics;
 pub use options::{Clock, Options};
 pub use recording::Recording;

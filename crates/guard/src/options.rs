@@ -6,7 +6,7 @@ use loopmeter_core::Timestamp;
 use loopmeter_cost::Catalog;
 use web_time::{SystemTime, UNIX_EPOCH};
 
-use crate::{Alert, EffectStore, Recording};
+use crate::{Alert, EffectStore, Embedding, Recording};
 
 pub(crate) type AlertCallback = Box<dyn Fn(&Alert) + Send + Sync>;
 
@@ -22,6 +22,8 @@ pub struct Options {
     pub id: Option<String>,
     /// Where to keep the record of effects, so that it outlives the process. It needs an `id`.
     pub effects: Option<Arc<dyn EffectStore>>,
+    /// Also compare replies and outgoing messages by meaning.
+    pub embed: Option<Embedding>,
     /// Decide and alert, but never nudge, refuse or stop.
     pub observe_only: bool,
     /// Whether and where to record a trace.

@@ -83,16 +83,32 @@ export class Engine {
     if (text === undefined) return null;
     const reply = JSON.parse(text);
     for (const event of reply.events ?? []) {
-      this.#tell(event).catch((error) => console.warn("loopmeter could not pass on an alert or a recorded step:", error));
+      this.#tell(event).catch((error) => console.warn("loopmeter could not pass on an alert, a recorded step or an embedding:", error));
     }
     return unwrap(reply);
   }
 
-  /** @param {{ request?: Post, alert?: import("./types.js").Alert, line?: string }} event */
-  async #tell({ request, alert, line }) {
+  /** @param {{ request?: Post, alert?: import("./types.js").Alert, line?: string, embed?: string, ticket?: number }} event */
+  async #tell({ request, alert, line, embed, ticket }) {
     const { onAlert, record } = this.#options;
     if (request) send(request);
     if (alert) await onAlert?.(alert);
     if (line && typeof record === "function") await record(line);
+    if (embed) await this.#embed(embed, ticket);
+  }
+
+  /**
+   * A function that is synchronous is not awaited, so that its vector counts at once.
+   * @param {string} text
+   * @param {number | undefined} ticket
+   */
+  async #embed(text, ticket) {
+    let vector;
+    try {
+      const given = this.#options.embed?.(text) ?? [];
+      vector = Array.from("then" in given ? await given : given);
+    } finally {
+      this.call("embedded", { ticket, vector });
+    }
   }
 }

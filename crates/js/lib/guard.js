@@ -11,7 +11,7 @@ const CONTINUE = Object.freeze({
 /** @type {Permit} */
 const ALLOWED = Object.freeze({ allowed: true, key: null, message: null, needs_approval: false });
 
-const OPTION_KEYS = ["model", "taskType", "id", "effects", "observeOnly", "record", "catalog", "onAlert", "alertTo"];
+const OPTION_KEYS = ["model", "taskType", "id", "effects", "embed", "sameMeaning", "observeOnly", "record", "catalog", "onAlert", "alertTo"];
 
 /**
  * What is no call goes on as it is, for the engine to name.
@@ -70,6 +70,8 @@ export class Guard {
       model,
       task_type: taskType,
       id,
+      embeds: Boolean(options.embed),
+      same_meaning: options.sameMeaning,
       observe_only: observeOnly,
       record: typeof record === "function" ? "stream" : record === true ? "memory" : record || "off",
       catalog: read(catalog),

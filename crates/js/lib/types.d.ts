@@ -18,6 +18,10 @@ export interface EffectStore {
 export interface Options {
   /** Where the record of effects outlives the process. It needs an `id`. */
   effects?: EffectStore;
+  /** Gives a text's vector, so that replies and outgoing messages are also compared by meaning. */
+  embed?: (text: string) => ArrayLike<number> | Promise<ArrayLike<number>>;
+  /** The least cosine similarity of a rewording. */
+  sameMeaning?: number;
   /** The model of steps that name none. */
   model?: string;
   taskType?: string;

@@ -108,3 +108,13 @@ test("a callback that fails does not break the agent", async (t) => {
   await new Promise(setImmediate);
   assert.equal(warn.mock.callCount(), 2);
 });
+
+test("an embedding function finds rewordings, and may be asynchronous", async () => {
+  for (const embed of [() => [3, 4], async () => new Float32Array([3, 4])]) {
+    const guard = new Guard(undefined, { embed });
+    for (const body of ["Your parcel is delayed.", "The package runs late.", "This shipment lags behind.", "Expect a slower delivery.", "We missed our date."]) {
+      await guard.afterStep({ calls: [{ name: "send_email", arguments: { to: "ana", body }, result: "Sent." }] });
+    }
+    assert.equal(guard.metrics().state, "stopped_on_stagnation");
+  }
+});

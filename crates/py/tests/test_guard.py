@@ -173,3 +173,18 @@ def test_a_forwarded_message_dies_at_the_hop_limit():
         router.progress("b")
     [letter] = router.take_dead_letters().letters
     assert (letter["cause"], letter["envelope"]["hops"], router.stalled()) == ("too_many_hops", 3, [])
+
+
+@pytest.mark.parametrize(("embed", "state"), [(lambda _: (3, 4), "stopped_on_stagnation"), (len, "running")])
+def test_an_embedding_function_finds_rewordings_and_a_broken_one_harms_nothing(embed, state):
+    guard = Guard(embed=embed)
+    for body in (
+        "Your parcel is delayed.",
+        "The package runs late.",
+        "This shipment lags behind.",
+        "Expect a slower delivery.",
+        "We missed our date.",
+    ):
+        call = {"name": "send_email", "arguments": {"to": "ana", "body": body}, "result": "Sent."}
+        guard.after_step({"calls": [call]})
+    assert guard.metrics().state == state

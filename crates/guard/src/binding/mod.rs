@@ -7,6 +7,7 @@ mod client;
 mod step;
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     mem,
     sync::{Arc, Mutex, OnceLock},
@@ -19,8 +20,8 @@ use serde_json::{Value, json};
 pub use self::analyze::analyze;
 use self::{argument::Argument, client::Conversations, step::read_step};
 use crate::{
-    Advice, Catalog, Clock, Destination, EffectStore, Error, Guard, Options, Permit, Policy,
-    Recording, Router, guard::lock,
+    Advice, Catalog, Clock, Destination, EffectStore, Embedding, Error, Guard, Options, Permit,
+    Policy, Recording, Router, guard::lock, run::Unembedded,
 };
 
 /// One guard or router. It is empty until `guard` or `router` is called.
@@ -31,8 +32,12 @@ pub struct Binding {
     settings: OnceLock<GuardSettings>,
     conversations: Mutex<Conversations>,
     store: Option<Arc<dyn EffectStore>>,
+    /// The latest ticket, and the texts that the host is embedding, by their tickets.
+    embedding: Mutex<(u32, Embeddings)>,
     events: Events,
 }
+
+type Embeddings = BTreeMap<u32, (Guard, Unembedded)>;
 
 #[derive(Clone)]
 enum Target {
@@ -65,6 +70,9 @@ struct GuardSettings {
     #[serde(default)]
     observe_only: bool,
     record: Record,
+    #[serde(default)]
+    embeds: bool,
+    same_meaning: Option<f32>,
     #[serde(default)]
     alert_to: Vec<Destination>,
 }
@@ -122,11 +130,25 @@ impl Binding {
             (Ok(argument), Some(Target::Guard(guard))) => self.ask_guard(&guard, method, argument),
             (Ok(argument), Some(Target::Router(router))) => ask_router(&router, method, argument),
         };
-        let events = mem::take(&mut *lock(&self.events.0));
+        let mut events = mem::take(&mut *lock(&self.events.0));
+        self.ask_for_vectors(&mut events);
         match outcome {
             Ok(Value::Null) if events.is_empty() => None,
             Ok(value) => Some(json!({"value": value, "events": events}).to_string()),
             Err(Failure(error)) => Some(json!({"error": error, "events": events}).to_string()),
+        }
+    }
+
+    /// The host answers each with `embedded`, at once or later.
+    fn ask_for_vectors(&self, events: &mut Vec<Value>) {
+        let Some(Target::Guard(guard)) = lock(&self.target).clone() else {
+            return;
+        };
+        for said in guard.take_unembedded() {
+            let (ticket, waiting) = &mut *lock(&self.embedding);
+            *ticket = ticket.wrapping_add(1);
+            events.push(json!({"embed": said.statement.text, "ticket": ticket}));
+            waiting.insert(*ticket, (guard.clone(), said));
         }
     }
 
@@ -153,6 +175,10 @@ impl Binding {
             task_type: settings.task_type,
             id: settings.id,
             effects: self.store.clone(),
+            embed: settings.embeds.then(|| Embedding {
+                function: None,
+                same_meaning: settings.same_meaning.unwrap_or(Embedding::SAME_MEANING),
+            }),
             observe_only: settings.observe_only,
             catalog: catalog(settings.catalog)?,
             record: match settings.record {
@@ -219,6 +245,13 @@ impl Binding {
             "after_response" => {
                 let body = text("body")?;
                 json!(lock(&self.conversations).after_response(argument.field("ticket")?, &body))
+            }
+            "embedded" => {
+                let waiting = lock(&self.embedding).1.remove(&argument.field("ticket")?);
+                if let Some(((guard, said), vector)) = waiting.zip(argument.field("vector")?) {
+                    guard.judge_meaning(said, vector);
+                }
+                Value::Null
             }
             "close_steps" => {
                 let others = lock(&self.conversations).guards();

@@ -5,7 +5,7 @@ use std::mem;
 use loopmeter_core::{CallPrint, Message, Step, ToolCall, Usage};
 
 use super::Run;
-use crate::{Advice, Error};
+use crate::{Advice, Error, meaning::Statements};
 
 pub(crate) type AgentId = u64;
 pub(crate) const MAIN: AgentId = 0;
@@ -36,6 +36,9 @@ pub(super) struct Agent {
     /// What its next `before_model` will say.
     pub pending: Advice,
     pub is_warned: bool,
+    pub statements: Statements,
+    /// Kept apart from `pending`, since a vector may come after the next step has been judged.
+    pub rewording_nudge: Option<Advice>,
 }
 
 impl Run {

@@ -18,7 +18,15 @@ impl Run {
         self.check_deadline(id);
         self.enforce()?;
         self.reserve_step(id)?;
-        let pending = mem::take(&mut self.agent(id).pending);
+        let agent = self.agent(id);
+        let mut pending = mem::take(&mut agent.pending);
+        if let Some(nudge) = agent
+            .rewording_nudge
+            .take()
+            .filter(|nudge| nudge.message != pending.message)
+        {
+            pending = nudge.and(pending);
+        }
         Ok(self.advise(pending))
     }
 

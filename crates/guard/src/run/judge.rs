@@ -27,6 +27,7 @@ impl Run {
 
         self.count(&step, &decision);
         self.note_results(id, &step, &print);
+        self.collect_statements(id, &step, &print, decision.progress);
         if !self.is_overridden() {
             self.respond(id, &decision);
             self.pass_checkpoint(id, &decision);

@@ -5,6 +5,7 @@ mod answer;
 mod finish;
 mod judge;
 mod requests;
+mod rewording;
 mod tools;
 mod unpriced;
 
@@ -15,6 +16,7 @@ use uuid::Uuid;
 
 use self::agents::Agent;
 pub(crate) use self::agents::{AgentId, MAIN};
+pub(crate) use self::rewording::Unembedded;
 use crate::{
     Alert, Clock, Cooldown, Error, Handoff, Metrics, Options, Severity, State,
     effects::Effects,
@@ -50,12 +52,21 @@ pub(crate) struct Run {
     has_warned_of_price: bool,
     cooldown: Cooldown,
     pub outbox: Vec<Alert>,
+    /// Set if there is an embedding function.
+    same_meaning: Option<f32>,
+    pub unembedded: Vec<Unembedded>,
 }
 
 impl Run {
     pub fn new(policy: Policy, options: Options) -> Result<Self, Error> {
         policy.validate()?;
         policy.live.validate()?;
+        let same_meaning = options.embed.map(|embed| embed.same_meaning);
+        if same_meaning.is_some_and(|level| !(level > 0.0 && level <= 1.0)) {
+            return Err(Error::Input(
+                "`same_meaning` must be above 0, and at most 1".into(),
+            ));
+        }
         let meter = Meter::new(options.catalog);
         let model = options
             .model
@@ -88,6 +99,8 @@ impl Run {
             empty_results: Recent::new(),
             has_warned_of_price: false,
             outbox: Vec::new(),
+            same_meaning,
+            unembedded: Vec::new(),
         })
     }
 

@@ -64,6 +64,7 @@ impl Run {
         self.overridden_until = 0;
         for agent in self.agents.values_mut() {
             (agent.pending, agent.is_warned) = (Advice::default(), false);
+            (agent.statements, agent.rewording_nudge) = Default::default();
         }
     }
 

@@ -7,6 +7,7 @@ mod effects;
 mod experiments;
 mod finishing;
 mod loops;
+mod meaning;
 mod pausing;
 mod replay;
 mod router;

@@ -5,7 +5,7 @@ import copy
 import json
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,9 @@ class Engine:
         on_alert: Callable[[Alert], object] | None = None,
         trace_path: str | PathLike[str] | None = None,
         effects: str | PathLike[str] | None = None,
+        embed: Callable[[str], Iterable[float]] | None = None,
     ) -> None:
+        self._embed = embed
         self._effects = None if effects is None else Path(effects).absolute()
         self._binding = _native.Binding(None)
         self._on_alert = on_alert
@@ -50,7 +52,7 @@ class Engine:
 
     def create_guard(self, settings: Mapping[str, object]) -> "Engine":
         """An engine for a new guard, whose alerts and steps go where this one's do."""
-        engine = Engine(self._on_alert, self._trace_path, self._effects)
+        engine = Engine(self._on_alert, self._trace_path, self._effects, self._embed)
         try:
             engine._binding = _native.Binding(self._effects)
         except ValueError as error:
@@ -84,7 +86,7 @@ class Engine:
             try:
                 self._handle(event)
             except Exception:
-                log.exception("could not pass on an alert or a recorded step")
+                log.exception("could not pass on an alert, a recorded step or an embedding")
         return unwrap(reply)
 
     def _handle(self, event: Mapping[str, Any]) -> None:
@@ -92,6 +94,12 @@ class Engine:
             _post(event["request"])
         elif "alert" in event and self._on_alert:
             see_through(self._on_alert(Alert(**event["alert"])))
+        elif "embed" in event:
+            vector = None
+            try:
+                vector = self._embed and [float(number) for number in self._embed(event["embed"])]
+            finally:
+                self.call("embedded", {"ticket": event["ticket"], "vector": vector})
         elif "line" in event and self._trace_path:
             with self._trace_path.open("ab") as trace:
                 trace.write(event["line"].encode())

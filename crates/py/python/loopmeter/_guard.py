@@ -66,6 +66,8 @@ class Guard:
         task_type: str | None = None,
         id: str | None = None,
         effects: str | PathLike[str] | None = None,
+        embed: Callable[[str], Iterable[float]] | None = None,
+        same_meaning: float | None = None,
         observe_only: bool = False,
         record: bool | str | PathLike[str] = False,
         catalog: Document | None = None,
@@ -75,6 +77,7 @@ class Guard:
         """`record` is True to keep steps for `trace`, or the path of a file to append them to.
 
         `effects` is a file in which the record of effects outlives the process. It needs an `id`.
+        `embed` gives a text's vector, and `same_meaning` is the least cosine similarity of a rewording.
         """
         path = None if isinstance(record, bool) else record
         self._settings = {
@@ -82,12 +85,14 @@ class Guard:
             "model": model,
             "task_type": task_type,
             "id": id,
+            "embeds": embed is not None,
+            "same_meaning": same_meaning,
             "observe_only": observe_only,
             "record": "stream" if path else "memory" if record else "off",
             "catalog": read(catalog),
             "alert_to": list(alert_to or ()),
         }
-        self._engine = Engine(on_alert, path, effects).create_guard(self._settings)
+        self._engine = Engine(on_alert, path, effects, embed).create_guard(self._settings)
         # The rest is for adapters, which make a guard like this one for each conversation.
         self._family = uuid4().hex[:12]
         self._conversations: Conversations | None = None
