@@ -152,7 +152,7 @@ const PARTS = {
         for (let move = 0; move < 41; move++) {
           await new Promise((rested) => setTimeout(rested, 200));
           const start = performance.now();
-          slider.value = move % 2 ? "50" : "15";
+          slider.value = move % 2 ? "3" : "6";
           slider.dispatchEvent(new Event("input", { bubbles: true }));
           // The monthly chart is the last thing to follow the slider.
           const last = document.querySelector("#chart-monthly-cost .picture") ?? slider;

@@ -1,8 +1,14 @@
 //! Axes: how values are spaced, ticked and written.
 
+use std::ops::Range;
+
 use loopmeter_core::Unit;
 use loopmeter_cost::format;
-use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
+use plotters::coord::{
+    combinators::{IntoLogRange, LogCoord},
+    ranged1d::{DefaultFormatting, KeyPointHint, Ranged},
+    types::RangedCoordf64,
+};
 
 use crate::ui::Value;
 
@@ -31,7 +37,8 @@ impl Format {
     pub fn brief(self, value: f64) -> String {
         match self {
             Self::Count => format::compact(value),
-            Self::Dollars if value >= 1000.0 || value >= 0.0 && value.fract() == 0.0 => {
+            Self::Dollars if value < 0.0 => format!("−{}", self.brief(-value)),
+            Self::Dollars if value >= 1000.0 || value.fract() == 0.0 => {
                 format!("${}", format::compact(value))
             }
             _ => self.text(value),
@@ -85,8 +92,8 @@ impl Axis {
 /// A range of values. It is never empty or infinite, since either makes plotters panic.
 #[derive(Clone, Copy)]
 pub struct Scale {
-    low: f64,
-    high: f64,
+    pub low: f64,
+    pub high: f64,
     logarithmic: bool,
 }
 
@@ -110,21 +117,26 @@ impl Scale {
         }
     }
 
-    /// Where a value lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
-        let value = finite(value).clamp(self.low, self.high);
-        if self.logarithmic {
-            (value / self.low).ln() / (self.high / self.low).ln()
-        } else {
-            (value - self.low) / (self.high - self.low)
-        }
+    /// The nearest value within it.
+    pub fn held(&self, value: f64) -> f64 {
+        finite(value).clamp(self.low, self.high)
+    }
+
+    /// As an axis with these ticks.
+    pub fn coordinate(&self, ticks: Vec<f64>) -> Coordinate {
+        let range = self.low..self.high;
+        let spacing = match self.logarithmic {
+            true => Spacing::Logarithmic(range.log_scale().into()),
+            false => Spacing::Linear(range.into()),
+        };
+        Coordinate { spacing, ticks }
     }
 
     pub fn contains(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }
 
-    /// At most `most` round values.
+    /// At most `most` round values. plotters would tick a logarithmic axis only at powers of ten.
     pub fn ticks(&self, most: usize, format: Format) -> Vec<f64> {
         let mut ticks = if self.logarithmic {
             let decades = self.low.log10().floor() as i32..=self.high.log10() as i32;
@@ -147,6 +159,53 @@ impl Scale {
         };
         ticks.retain(|tick| format != Format::Count || tick.fract() == 0.0);
         ticks
+    }
+}
+
+/// Either of plotters' spacings as one type, so that the page holds one copy of its drawing code.
+pub struct Coordinate {
+    spacing: Spacing,
+    ticks: Vec<f64>,
+}
+
+enum Spacing {
+    Linear(RangedCoordf64),
+    Logarithmic(LogCoord<f64>),
+}
+
+impl Coordinate {
+    /// From one value to another, which may be lower.
+    pub fn linear(range: Range<f64>, ticks: Vec<f64>) -> Self {
+        Self {
+            spacing: Spacing::Linear(range.into()),
+            ticks,
+        }
+    }
+}
+
+impl Ranged for Coordinate {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, limit: (i32, i32)) -> i32 {
+        match &self.spacing {
+            Spacing::Linear(spacing) => spacing.map(value, limit),
+            Spacing::Logarithmic(spacing) => spacing.map(value, limit),
+        }
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        match hint.weight().allow_light_points() {
+            true => Vec::new(),
+            false => self.ticks.clone(),
+        }
+    }
+
+    fn range(&self) -> Range<f64> {
+        match &self.spacing {
+            Spacing::Linear(spacing) => spacing.range(),
+            Spacing::Logarithmic(spacing) => spacing.range(),
+        }
     }
 }
 

@@ -4,13 +4,16 @@ use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
     Draw, Format, Ink,
-    axis::{Scale, finite},
+    axis::{Coordinate, Scale, finite},
     canvas::{Canvas, FONT_SIZE, Region, fitted, text_width},
+    frame::{Edges, Frame, Labels},
 };
 use crate::ui::{Table, Value};
 
-const ROW: f64 = 46.0;
-const THICKNESS: f64 = 16.0;
+const ROW: f64 = 44.0;
+/// The middle of a row's text and the edges of its bar, as shares of its height.
+const TEXT_AT: f64 = 0.27;
+const BAR: (f64, f64) = (0.52, 0.88);
 const AXIS: f64 = 22.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +38,7 @@ pub struct Bar {
 }
 
 impl Draw for Bars {
-    fn height(&self) -> f64 {
+    fn height(&self, _: f64) -> f64 {
         self.bars.len() as f64 * ROW + AXIS
     }
 
@@ -71,77 +74,60 @@ impl Draw for Bars {
             .iter()
             .map(|bar| bar.values.iter().copied().map(finite).sum());
         let scale = Scale::covering(&mut ends.chain([0.0]), false);
-        let x = |value: f64| 1.0 + scale.share(value) * (canvas.width - 2.0);
         let ticks = scale.ticks(
-            (canvas.width / 52.0).clamp(3.0, 8.0) as usize,
+            (canvas.width / 60.0).clamp(3.0, 8.0) as usize,
             Format::Dollars,
         );
-        let bottom = top + self.height() - AXIS;
-        for &tick in &ticks {
-            let text = format!(
-                "{}{}",
-                if tick < 0.0 { "−" } else { "" },
-                Format::Dollars.brief(tick.abs())
-            );
-            let half = text_width(&text) / 2.0;
-            canvas.label(
-                &text,
-                (x(tick).min(canvas.width - half).max(half), bottom + 10.0),
-                HPos::Center,
-                Ink::Muted,
-            );
-        }
+        let rows = Coordinate::linear(self.bars.len().max(1) as f64..0.0, Vec::new());
+        let edges = Edges {
+            top,
+            height: self.height(canvas.width),
+            below: AXIS,
+            ..Edges::default()
+        };
+        let mut frame = Frame::new(canvas, edges, scale.coordinate(ticks.clone()), rows);
+        let dollars = |usd: &f64| Format::Dollars.brief(*usd);
+        frame.axes(&Labels {
+            x_title: "",
+            x: &dollars,
+            y: &dollars,
+            is_ruled: false,
+        });
         let regions = self.bars.iter().enumerate().map(|(index, bar)| {
-            let row_top = top + index as f64 * ROW;
-            let (bar_top, bar_bottom) = (row_top + 23.0, row_top + 23.0 + THICKNESS);
+            let row = index as f64;
+            let (upper, lower) = (row + BAR.0, row + BAR.1);
             let label = fitted(&bar.label, canvas.width - text_width(&bar.summary) - 16.0);
-            canvas.text(
-                &label,
-                (0.0, row_top + 12.0),
-                HPos::Left,
-                Ink::Text,
-                FONT_SIZE + 1.0,
-                FontStyle::Normal,
-            );
-            canvas.text(
-                &bar.summary,
-                (canvas.width, row_top + 12.0),
-                HPos::Right,
-                Ink::Text,
-                FONT_SIZE + 1.0,
-                FontStyle::Bold,
-            );
-            canvas.rectangle(
-                (x(f64::MIN), bar_top),
-                (x(f64::MAX), bar_bottom),
-                Ink::Grid,
-                0.4,
-            );
+            for (text, x, align, weight) in [
+                (&label, scale.low, HPos::Left, FontStyle::Normal),
+                (&bar.summary, scale.high, HPos::Right, FontStyle::Bold),
+            ] {
+                canvas.text(
+                    text,
+                    frame.pixel((x, row + TEXT_AT)),
+                    align,
+                    Ink::Text,
+                    FONT_SIZE + 1.0,
+                    weight,
+                );
+            }
+            frame.rectangle([(scale.low, upper), (scale.high, lower)], Ink::Grid, 0.4);
             for &tick in &ticks {
-                canvas.line(&[(x(tick), bar_top), (x(tick), bar_bottom)], Ink::Grid, 1.0);
+                frame.line(&[(tick, upper), (tick, lower)], Ink::Grid, 1.0);
             }
             let mut reached = 0.0;
-            for (&(ink, _), &value) in self
-                .parts
-                .iter()
-                .zip(&bar.values)
-                .filter(|(_, value)| **value != 0.0)
-            {
-                let (from, to) = (x(reached), x(reached + finite(value)));
+            let parts = self.parts.iter().zip(&bar.values);
+            for (&(ink, _), &value) in parts.filter(|(_, value)| **value != 0.0) {
+                let (from, to) = (scale.held(reached), scale.held(reached + finite(value)));
                 draw_part(
                     canvas,
-                    (from.min(to), bar_top),
-                    (from.max(to), bar_bottom),
+                    frame.pixel((from.min(to), upper)),
+                    frame.pixel((from.max(to), lower)),
                     ink,
                 );
                 reached += finite(value);
             }
-            canvas.line(
-                &[(x(0.0), bar_top - 2.0), (x(0.0), bar_bottom + 2.0)],
-                Ink::Muted,
-                1.0,
-            );
-            Region::new((0.0, row_top), canvas.width, ROW)
+            frame.line(&[(0.0, upper - 0.05), (0.0, lower + 0.05)], Ink::Muted, 1.0);
+            Region::new((0.0, top + row * ROW), canvas.width, ROW)
         });
         regions.collect()
     }

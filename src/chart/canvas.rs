@@ -1,4 +1,4 @@
-//! Drawing in CSS pixels, on plotters' SVG backend.
+//! The picture that plots are drawn on, and whatever is placed in CSS pixels and not by value.
 
 use plotters::{
     coord::Shift,
@@ -51,7 +51,7 @@ impl Region {
 }
 
 pub struct Canvas<'a> {
-    area: DrawingArea<SVGBackend<'a>, Shift>,
+    pub(super) area: DrawingArea<SVGBackend<'a>, Shift>,
     pub width: f64,
 }
 
@@ -75,33 +75,11 @@ impl Canvas<'_> {
         ));
     }
 
-    pub fn dashes(&self, from: Point, to: Point, ink: Ink) {
-        let length = (to.0 - from.0).abs().max((to.1 - from.1).abs());
-        let along = |at: f64| {
-            let share = (at / length).min(1.0);
-            (
-                from.0 + (to.0 - from.0) * share,
-                from.1 + (to.1 - from.1) * share,
-            )
-        };
-        for start in (0..length as u32).step_by(8).map(f64::from) {
-            self.line(&[along(start), along(start + 4.0)], ink, 1.0);
-        }
-    }
-
-    pub fn polygon(&self, points: &[Point], ink: Ink, opacity: f64) {
-        let _ = self.area.draw(&Polygon::new(
-            Vec::from_iter(points.iter().copied().map(units)),
-            ink.color().mix(opacity),
-        ));
-    }
-
-    pub fn rectangle(&self, (left, top): Point, (right, bottom): Point, ink: Ink, opacity: f64) {
-        self.polygon(
-            &[(left, top), (right, top), (right, bottom), (left, bottom)],
-            ink,
-            opacity,
-        );
+    pub fn rectangle(&self, from: Point, to: Point, ink: Ink, opacity: f64) {
+        let style = ink.color().mix(opacity).filled();
+        let _ = self
+            .area
+            .draw(&Rectangle::new([units(from), units(to)], style));
     }
 
     pub fn dot(&self, at: Point, radius: f64, ink: Ink) {
@@ -117,17 +95,22 @@ impl Canvas<'_> {
     }
 
     pub fn text(&self, text: &str, at: Point, align: HPos, ink: Ink, size: f64, weight: FontStyle) {
-        let font = FontDesc::new(
-            FontFamily::Name(FONT),
-            size * UNITS_PER_PIXEL * FONT_CORRECTION,
-            weight,
-        );
         let _ = self.area.draw_text(
             text,
-            &font.color(&ink.color()).pos(Pos::new(align, VPos::Center)),
+            &font(size, weight)
+                .color(&ink.color())
+                .pos(Pos::new(align, VPos::Center)),
             units(at),
         );
     }
+}
+
+pub fn font(size: f64, weight: FontStyle) -> FontDesc<'static> {
+    FontDesc::new(
+        FontFamily::Name(FONT),
+        size * UNITS_PER_PIXEL * FONT_CORRECTION,
+        weight,
+    )
 }
 
 pub fn text_width(text: &str) -> f64 {
@@ -139,7 +122,7 @@ pub fn fitted(text: &str, width: f64) -> String {
     loopmeter_report::excerpt(text, (width / CHARACTER_WIDTH) as usize)
 }
 
-fn units((x, y): Point) -> (i32, i32) {
+pub fn units((x, y): Point) -> (i32, i32) {
     let scale = |pixels: f64| (pixels.clamp(-1e4, 1e5) * UNITS_PER_PIXEL).round() as i32;
     (scale(x), scale(y))
 }

@@ -20,8 +20,10 @@ pub const SVG_TYPE: &str = "image/svg+xml";
 const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 20.0;
 const LINE: f64 = 20.0;
+const SMALL_LINE: f64 = 15.0;
 
-pub fn svg(chart: &Chart) -> String {
+/// `assumptions` is small print for below the plot.
+pub fn svg(chart: &Chart, assumptions: &str) -> String {
     let plot = chart.plot();
     let (title, note) = (wrap(&chart.title, WIDTH * 0.75), wrap(&chart.note, WIDTH));
     let (mut x, mut y) = (0.0, (title.len() + note.len()) as f64 * LINE + LINE * 0.75);
@@ -35,14 +37,10 @@ pub fn svg(chart: &Chart) -> String {
         x += width;
     }
     let top = if legend.is_empty() { y } else { y + LINE };
-    let height = top + plot.height();
+    let small_print = wrap(assumptions, WIDTH * 1.15);
+    let bottom = top + plot.height(WIDTH);
+    let height = bottom + (small_print.len() as f64 + 0.5) * SMALL_LINE;
     let picture = Canvas::picture(WIDTH, height, &mut |canvas| {
-        canvas.rectangle(
-            (-MARGIN, -MARGIN),
-            (WIDTH + MARGIN, height + MARGIN),
-            Ink::Paper,
-            1.0,
-        );
         for (index, line) in title.iter().chain(&note).enumerate() {
             let (ink, size, weight) = if index < title.len() {
                 (Ink::Text, 16.0, FontStyle::Bold)
@@ -66,19 +64,22 @@ pub fn svg(chart: &Chart) -> String {
             canvas.label(name, (x + 17.0, *y), HPos::Left, Ink::Text);
         }
         plot.draw(canvas, top);
+        for (index, line) in small_print.iter().enumerate() {
+            let at = (0.0, bottom + (index as f64 + 1.0) * SMALL_LINE);
+            canvas.text(line, at, HPos::Left, Ink::Muted, 11.0, FontStyle::Normal);
+        }
     });
     framed(&picture, height)
 }
 
-/// Replaces plotters' opening tag with one that has a margin and a size in pixels.
+/// Replaces plotters' opening tag with one that has an opaque margin and a size in pixels.
 fn framed(picture: &str, height: f64) -> String {
     let (width, height) = (WIDTH + 2.0 * MARGIN, height + 2.0 * MARGIN);
-    let view = [-MARGIN, -MARGIN, width, height]
-        .map(|pixels| (pixels * super::canvas::UNITS_PER_PIXEL).to_string())
-        .join(" ");
+    let [left, top, across, down] =
+        [-MARGIN, -MARGIN, width, height].map(|pixels| pixels * super::canvas::UNITS_PER_PIXEL);
     let body = picture.split_once('>').map_or("</svg>", |(_, body)| body);
     format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{view}">{body}"#
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{left} {top} {across} {down}"><rect x="{left}" y="{top}" width="{across}" height="{down}" fill="white"/>{body}"#
     )
 }
 

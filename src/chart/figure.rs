@@ -20,6 +20,9 @@ pub fn Figure(
     /// Makes the chart a control: it is told the row that is dragged or keyed to.
     #[prop(optional)]
     on_pick: Option<Callback<usize>>,
+    /// What it rests on. The page says that elsewhere, so only its exports carry it.
+    #[prop(optional)]
+    assumptions: Signal<String>,
 ) -> impl IntoView {
     let chart = Memo::new(move |_| chart.get());
     let (frame, width) = use_width();
@@ -32,7 +35,11 @@ pub fn Figure(
         })
     });
     let height = Memo::new(move |_| {
-        chart.with(|chart| chart.as_ref().map_or(0.0, |chart| chart.plot().height()))
+        chart.with(|chart| {
+            chart.as_ref().map_or(0.0, |chart| {
+                chart.plot().height(width.get().unwrap_or_default())
+            })
+        })
     });
     let picture = Memo::new(move |_| {
         chart
@@ -94,7 +101,7 @@ pub fn Figure(
             chart.with_untracked(|chart| {
                 chart
                     .iter()
-                    .for_each(|chart| save(name, &export::svg(chart)))
+                    .for_each(|chart| save(name, &export::svg(chart, &assumptions.get_untracked())))
             })
         }
     };
@@ -129,16 +136,27 @@ pub fn Figure(
                 <span>"Save as"</span>
                 <button class="quiet" on:click=with_svg(|name, svg| download(&format!("{name}.svg"), export::SVG_TYPE, svg))>"SVG"</button>
                 <button class="quiet" on:click=with_svg(|name, svg| drop(export::save_png(format!("{name}.png"), svg)))>"PNG"</button>
-                <button class="quiet" on:click=move |_| table.read_untracked().save(name)>"CSV"</button>
+                <button class="quiet" on:click=move |_| with_assumptions(table.get_untracked(), &assumptions.get_untracked()).save(name)>"CSV"</button>
             </div>
             {move || show_table.get().then(|| table.read().view(name))}
         </figure>
     }
 }
 
+fn with_assumptions(mut table: Table, assumptions: &str) -> Table {
+    if !assumptions.is_empty() {
+        table.header.push("Assumptions".to_owned());
+        table
+            .rows
+            .iter_mut()
+            .for_each(|row| row.push(assumptions.into()));
+    }
+    table
+}
+
 fn draw(chart: &Chart, width: f64) -> Option<(String, Vec<Region>)> {
     let (plot, mut regions) = (chart.plot(), Vec::new());
-    let svg = Canvas::picture(width, plot.height(), &mut |canvas| {
+    let svg = Canvas::picture(width, plot.height(width), &mut |canvas| {
         regions = plot.draw(canvas, 0.0)
     });
     Some((Ink::themed(svg), regions))

@@ -1,16 +1,21 @@
-//! A grid of dollars, darker where dearer, with the figure in every cell.
+//! A grid of differences in dollars, coloured by their sign and size, with the figure in every cell.
 
+use loopmeter_cost::format::signed_dollars;
 use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
     Draw, Format, Ink,
-    axis::Scale,
+    axis::{Coordinate, finite},
     canvas::{Canvas, Region, fitted, text_width},
+    frame::{Edges, Frame, Labels},
 };
 use crate::ui::Table;
 
-const LABEL: f64 = 22.0;
-const CELL: f64 = 26.0;
+const CELL: f64 = 28.0;
+/// The room for a row's name above its cells, where there is none beside them.
+const NAME_ABOVE: f64 = 20.0;
+const NAME_BESIDE: f64 = 220.0;
+const WIDE: f64 = 640.0;
 const AXIS: f64 = 42.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,11 +24,21 @@ pub struct Heat {
     pub columns: Vec<String>,
     /// A model, and its value in each column.
     pub rows: Vec<(String, Vec<f64>)>,
+    /// The column to outline.
+    pub chosen: usize,
+}
+
+fn row_height(width: f64) -> f64 {
+    if width < WIDE {
+        NAME_ABOVE + CELL
+    } else {
+        CELL + 2.0
+    }
 }
 
 impl Draw for Heat {
-    fn height(&self) -> f64 {
-        self.rows.len() as f64 * (LABEL + CELL) + AXIS
+    fn height(&self, width: f64) -> f64 {
+        self.rows.len() as f64 * row_height(width) + AXIS
     }
 
     fn legend(&self) -> Vec<(Ink, &str)> {
@@ -42,7 +57,7 @@ impl Draw for Heat {
             })
         });
         Table {
-            header: ["Model", &self.x_label, "A month"]
+            header: ["Model", &self.x_label, "From today"]
                 .map(str::to_owned)
                 .into(),
             rows: rows.collect(),
@@ -50,56 +65,105 @@ impl Draw for Heat {
     }
 
     fn draw(&self, canvas: &Canvas, top: f64) -> Vec<Region> {
-        let scale = Scale::covering(&mut self.rows.iter().flat_map(|row| &row.1).copied(), false);
-        let width = canvas.width / self.columns.len().max(1) as f64;
+        let values = self.rows.iter().flat_map(|row| &row.1);
+        let largest = values.fold(f64::MIN_POSITIVE, |most, &value| {
+            most.max(finite(value).abs())
+        });
+        let (columns, pitch) = (self.columns.len().max(1) as f64, row_height(canvas.width));
+        let left = if canvas.width < WIDE {
+            0.0
+        } else {
+            NAME_BESIDE
+        };
+        let middles = (0..self.columns.len()).map(|column| column as f64 + 0.5);
+        let mut frame = Frame::new(
+            canvas,
+            Edges {
+                top,
+                height: self.height(canvas.width),
+                left,
+                below: AXIS,
+                ..Edges::default()
+            },
+            Coordinate::linear(0.0..columns, middles.collect()),
+            Coordinate::linear(self.rows.len().max(1) as f64..0.0, Vec::new()),
+        );
+        let name = |at: &f64| self.columns.get(*at as usize).cloned().unwrap_or_default();
+        frame.axes(&Labels {
+            x_title: &self.x_label,
+            x: &name,
+            y: &name,
+            is_ruled: false,
+        });
         let mut regions = Vec::new();
         for (index, (name, values)) in self.rows.iter().enumerate() {
-            let cell_top = top + index as f64 * (LABEL + CELL) + LABEL;
+            let (upper, lower) = (index as f64 + 1.0 - CELL / pitch, index as f64 + 1.0);
+            let cell_top = frame.pixel((0.0, upper)).1;
+            let (room, y) = if left > 0.0 {
+                (left - 10.0, CELL / 2.0)
+            } else {
+                (canvas.width, -9.0)
+            };
             canvas.label(
-                &fitted(name, canvas.width),
-                (0.0, cell_top - 9.0),
+                &fitted(name, room),
+                (0.0, cell_top + y),
                 HPos::Left,
                 Ink::Text,
             );
             for (column, &value) in values.iter().enumerate() {
-                let cell = Region::new((column as f64 * width, cell_top), width - 2.0, CELL);
+                let [from, to] = [
+                    (column as f64 + 0.015, upper),
+                    (column as f64 + 0.985, lower),
+                ];
+                let ink = match value {
+                    ..0.0 => Ink::Saved,
+                    0.0 => Ink::Muted,
+                    _ => Ink::Amber,
+                };
                 // Never so strong that the figure on it loses contrast.
-                let strength = 0.05 + 0.55 * scale.share(value);
-                canvas.rectangle(
-                    (cell.left, cell.top),
-                    (cell.left + cell.width, cell.top + CELL),
-                    Ink::Waste,
-                    strength,
+                frame.rectangle(
+                    [from, to],
+                    ink,
+                    0.07 + 0.45 * (finite(value).abs() / largest).sqrt(),
                 );
-                let text = Some(Format::Dollars.text(value))
-                    .filter(|text| text_width(text) < width)
-                    .unwrap_or_else(|| Format::Dollars.brief(value));
+                let is_chosen = column == self.chosen;
+                if is_chosen {
+                    frame.line(
+                        &[from, (to.0, upper), to, (from.0, lower), from],
+                        Ink::Text,
+                        1.25,
+                    );
+                }
+                let cell = Region::new(
+                    frame.pixel(from),
+                    frame.pixel(to).0 - frame.pixel(from).0,
+                    CELL,
+                );
+                let whole = signed_dollars(value);
+                let text = match whole.strip_suffix(".00").unwrap_or(&whole) {
+                    text if text_width(text) <= cell.width => text.to_owned(),
+                    _ => format!(
+                        "{}{}",
+                        if value > 0.0 { "+" } else { "" },
+                        Format::Dollars.brief(value)
+                    ),
+                };
+                let weight = if is_chosen {
+                    FontStyle::Bold
+                } else {
+                    FontStyle::Normal
+                };
                 canvas.text(
                     &text,
                     cell.anchor,
                     HPos::Center,
                     Ink::Text,
-                    11.0,
-                    FontStyle::Normal,
+                    if left > 0.0 { 12.0 } else { 11.0 },
+                    weight,
                 );
                 regions.push(cell);
             }
         }
-        let bottom = top + self.height() - AXIS;
-        for (column, name) in self.columns.iter().enumerate() {
-            canvas.label(
-                name,
-                ((column as f64 + 0.5) * width, bottom + 14.0),
-                HPos::Center,
-                Ink::Muted,
-            );
-        }
-        canvas.label(
-            &self.x_label,
-            (canvas.width / 2.0, bottom + 32.0),
-            HPos::Center,
-            Ink::Muted,
-        );
         regions
     }
 }

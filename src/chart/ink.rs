@@ -32,21 +32,6 @@ impl Ink {
         Self::Olive,
     ];
 
-    /// The colour for one of several like things, such as models.
-    pub fn nth(index: usize) -> Self {
-        let cycle = [
-            Self::Work,
-            Self::Amber,
-            Self::Saved,
-            Self::Violet,
-            Self::Rose,
-            Self::Olive,
-            Self::Waste,
-            Self::Muted,
-        ];
-        cycle[index % cycle.len()]
-    }
-
     /// Its value, its style class, and the marker that tells its line apart without colour.
     fn entry(self) -> (u32, &'static str, &'static str) {
         match self {

@@ -4,8 +4,9 @@ use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
     Axis, Draw, Format, Ink,
-    axis::Scale,
+    axis::{Scale, finite},
     canvas::{Canvas, Point, Region, text_width},
+    frame::{Edges, Frame, Labels},
 };
 use crate::ui::Table;
 
@@ -26,6 +27,17 @@ pub struct Lines {
     pub levels: Vec<Mark>,
     /// The index in `xs` at which to draw a handle.
     pub handle: Option<usize>,
+    /// The y value below which lines run off the plot.
+    pub lowest: Option<f64>,
+    /// Further figures for each point, which are listed and not drawn.
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    pub format: Format,
+    pub values: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +58,7 @@ impl Series {
         }
     }
 
-    /// A line shaded down to the next series, or to the axis if it is the last.
+    /// A line shaded down to the next series, or to zero if it is the last.
     pub fn area(name: &str, ink: Ink, values: Vec<f64>) -> Self {
         Self {
             filled: true,
@@ -61,28 +73,8 @@ pub struct Mark {
     pub label: String,
 }
 
-/// The plot's edges in pixels, and the values that span them.
-struct Frame {
-    left: f64,
-    right: f64,
-    top: f64,
-    bottom: f64,
-    x: Scale,
-    y: Scale,
-}
-
-impl Frame {
-    fn x(&self, value: f64) -> f64 {
-        self.left + self.x.share(value) * (self.right - self.left)
-    }
-
-    fn y(&self, value: f64) -> f64 {
-        self.bottom - self.y.share(value) * (self.bottom - self.top)
-    }
-}
-
 impl Draw for Lines {
-    fn height(&self) -> f64 {
+    fn height(&self, _: f64) -> f64 {
         HEIGHT
     }
 
@@ -96,12 +88,19 @@ impl Draw for Lines {
 
     fn table(&self) -> Table {
         let names = self.series.iter().map(|series| series.name.clone());
+        let names = names.chain(self.columns.iter().map(|column| column.name.clone()));
         let rows = self.xs.iter().enumerate().map(|(index, &x)| {
             let values = self
                 .series
                 .iter()
                 .map(|series| self.y.format.value(series.values[index]));
-            [self.x.format.value(x)].into_iter().chain(values).collect()
+            let more =
+                (self.columns.iter()).map(|column| column.format.value(column.values[index]));
+            [self.x.format.value(x)]
+                .into_iter()
+                .chain(values)
+                .chain(more)
+                .collect()
         });
         Table {
             header: [self.x.label.clone()].into_iter().chain(names).collect(),
@@ -110,33 +109,40 @@ impl Draw for Lines {
     }
 
     fn draw(&self, canvas: &Canvas, top: f64) -> Vec<Region> {
-        let frame = self.draw_axes(canvas, top);
+        let x = Scale::covering(&mut self.xs.iter().copied(), self.x.logarithmic);
+        let y = self.y_scale();
+        let mut frame = self.draw_axes(canvas, top, x, y);
         let points = |series: &Series| {
-            Vec::from_iter(
-                self.xs
-                    .iter()
-                    .zip(&series.values)
-                    .map(|(&x, &y)| (frame.x(x), frame.y(y))),
-            )
+            let points = self.xs.iter().zip(&series.values);
+            Vec::from_iter(points.map(|(&at, &value)| (x.held(at), finite(value))))
         };
         let paths: Vec<Vec<Point>> = self.series.iter().map(points).collect();
-        let ends = self.xs.first().into_iter().chain(self.xs.last());
-        let floor = Vec::from_iter(ends.map(|&x| (frame.x(x), frame.bottom)));
         for (index, (series, path)) in self.series.iter().zip(&paths).enumerate() {
-            if series.filled && path.len() > 1 {
-                let below = paths.get(index + 1).unwrap_or(&floor).iter().rev();
-                canvas.polygon(
-                    &Vec::from_iter(path.iter().chain(below).copied()),
-                    series.ink,
-                    0.14,
-                );
+            let cut = self.with_crossings(&self.with_crossings(path, 0.0), y.low);
+            if let (true, [first, .., last]) = (series.filled, path.as_slice()) {
+                let zero = vec![(first.0, 0.0), (last.0, 0.0)];
+                let outline = |below: &[Point], held: fn(f64) -> f64| {
+                    let points = cut.iter().chain(below.iter().rev());
+                    points
+                        .map(|&(at, value)| (at, y.held(held(value))))
+                        .collect()
+                };
+                let below = paths.get(index + 1).unwrap_or(&zero);
+                frame.polygon(outline(below, |value| value.max(0.0)), series.ink, 0.14);
+                if y.low < 0.0 {
+                    frame.polygon(outline(&zero, |value| value.min(0.0)), Ink::Waste, 0.14);
+                    frame.line(&zero, Ink::Muted, 1.0);
+                }
             }
-            canvas.line(path, series.ink, 2.0);
+            for part in cut.split(|point| point.1 < y.low) {
+                frame.line(part, series.ink, 2.0);
+            }
             if self.series.len() > 1 || path.len() == 1 {
                 // Staggered, so that lines which coincide can still be told apart.
                 let stride = path.len().div_ceil(MARKERS_A_LINE).max(1);
                 let stagger = index * stride.div_ceil(self.series.len()) % stride;
-                for &point in path.iter().rev().skip(stagger).step_by(stride) {
+                for &(at, value) in path.iter().rev().skip(stagger).step_by(stride) {
+                    let point = frame.pixel((at, y.held(value)));
                     canvas.text(
                         series.ink.marker(),
                         point,
@@ -148,130 +154,112 @@ impl Draw for Lines {
                 }
             }
         }
-        self.draw_rules(canvas, &frame);
-        let anchors = paths.first().map_or(&[][..], Vec::as_slice);
-        if let Some(&(x, y)) = self.handle.and_then(|index| anchors.get(index)) {
-            canvas.line(&[(x, frame.top), (x, frame.bottom)], Ink::Text, 1.5);
+        self.draw_rules(canvas, &mut frame, x, y);
+        let first = paths.first().map_or(&[][..], Vec::as_slice);
+        if let Some(&(at, value)) = self.handle.and_then(|index| first.get(index)) {
+            frame.line(&[(at, y.low), (at, y.high)], Ink::Text, 1.5);
             for (radius, ink) in [(10.0, Ink::Text), (8.0, Ink::Paper), (3.5, Ink::Text)] {
-                canvas.dot((x, y), radius, ink);
+                canvas.dot(frame.pixel((at, y.held(value))), radius, ink);
             }
         }
-        let region = |&anchor: &Point| Region {
-            anchor,
-            ..Region::new((anchor.0, frame.top), 0.0, frame.bottom - frame.top)
+        let region = |&(at, value): &Point| {
+            let anchor = frame.pixel((at, y.held(value)));
+            Region {
+                anchor,
+                ..Region::new((anchor.0, top + ABOVE), 0.0, HEIGHT - ABOVE - BELOW)
+            }
         };
-        anchors.iter().map(region).collect()
+        first.iter().map(region).collect()
     }
 }
 
 impl Lines {
-    fn draw_axes(&self, canvas: &Canvas, top: f64) -> Frame {
-        let values = self
-            .series
-            .iter()
-            .flat_map(|series| &series.values)
-            .copied();
+    fn y_scale(&self) -> Scale {
+        let values = self.series.iter().flat_map(|series| &series.values);
         let lowest_level = self.levels.first().map(|level| level.at);
-        let y = Scale::covering(
+        let lowest = self.lowest.unwrap_or(f64::MIN);
+        let values = values.copied().chain(lowest_level);
+        Scale::covering(
             &mut values
-                .chain(lowest_level)
-                .map(|value| value * 1.08)
+                .map(|value| finite(value).max(lowest) * 1.08)
                 .chain([0.0]),
             false,
-        );
-        let y_ticks = y.ticks(6, self.y.format);
-        let gutter = y_ticks
-            .iter()
-            .map(|&tick| text_width(&self.y.format.brief(tick)))
-            .fold(0.0, f64::max);
-        let x = Scale::covering(&mut self.xs.iter().copied(), self.x.logarithmic);
-        let frame = Frame {
-            left: gutter + 10.0,
-            right: canvas.width - 14.0,
-            top: top + ABOVE,
-            bottom: top + HEIGHT - BELOW,
-            x,
-            y,
-        };
-        for tick in y_ticks {
-            canvas.line(
-                &[(frame.left, frame.y(tick)), (frame.right, frame.y(tick))],
-                Ink::Grid,
-                1.0,
-            );
-            canvas.label(
-                &self.y.format.brief(tick),
-                (frame.left - 7.0, frame.y(tick)),
-                HPos::Right,
-                Ink::Muted,
-            );
+        )
+    }
+
+    /// The path with a point wherever it crosses a level, since plotters does not clip lines.
+    fn with_crossings(&self, path: &[Point], level: f64) -> Vec<Point> {
+        let mut cut = Vec::from_iter(path.first().copied());
+        for (&(x0, y0), &(x1, y1)) in path.iter().zip(path.iter().skip(1)) {
+            if y0.min(y1) < level && level < y0.max(y1) {
+                let share = (level - y0) / (y1 - y0);
+                let is_logarithmic = self.x.logarithmic && x0.min(x1) > 0.0;
+                let x = if is_logarithmic {
+                    x0 * (x1 / x0).powf(share)
+                } else {
+                    x0 + (x1 - x0) * share
+                };
+                cut.push((x, level));
+            }
+            cut.push((x1, y1));
         }
+        cut
+    }
+
+    fn draw_axes<'a>(&self, canvas: &Canvas<'a>, top: f64, x: Scale, y: Scale) -> Frame<'a> {
+        let y_ticks = y.ticks(6, self.y.format);
+        let widths = y_ticks
+            .iter()
+            .map(|&tick| text_width(&self.y.format.brief(tick)));
+        let left = widths.fold(0.0, f64::max) + 10.0;
         let room = if self.x.format == Format::Seconds {
             90.0
         } else {
-            56.0
+            48.0
         };
-        for tick in x.ticks(
+        let x_ticks = x.ticks(
             (canvas.width / room).clamp(3.0, 9.0) as usize,
             self.x.format,
-        ) {
-            canvas.line(
-                &[
-                    (frame.x(tick), frame.bottom),
-                    (frame.x(tick), frame.bottom + 4.0),
-                ],
-                Ink::Muted,
-                1.0,
-            );
-            canvas.label(
-                &self.x.format.brief(tick),
-                (frame.x(tick), frame.bottom + 14.0),
-                HPos::Center,
-                Ink::Muted,
-            );
-        }
-        canvas.line(
-            &[(frame.left, frame.bottom), (frame.right, frame.bottom)],
-            Ink::Muted,
-            1.0,
         );
+        let edges = Edges {
+            top,
+            height: HEIGHT,
+            left,
+            right: 14.0,
+            above: ABOVE,
+            below: BELOW,
+        };
+        let mut frame = Frame::new(canvas, edges, x.coordinate(x_ticks), y.coordinate(y_ticks));
+        frame.axes(&Labels {
+            x_title: &self.x.label,
+            x: &|tick| self.x.format.brief(*tick),
+            y: &|tick| self.y.format.brief(*tick),
+            is_ruled: true,
+        });
+        // plotters would turn this title on its side.
         canvas.label(&self.y.label, (0.0, top + 9.0), HPos::Left, Ink::Muted);
-        canvas.label(
-            &self.x.label,
-            ((frame.left + frame.right) / 2.0, frame.bottom + 32.0),
-            HPos::Center,
-            Ink::Muted,
-        );
         frame
     }
 
-    fn draw_rules(&self, canvas: &Canvas, frame: &Frame) {
-        for mark in self.marks.iter().filter(|mark| frame.x.contains(mark.at)) {
-            let x = frame.x(mark.at);
-            canvas.dashes((x, frame.top - 6.0), (x, frame.bottom), Ink::Text);
-            let (offset, align) = if x + text_width(&mark.label) + 6.0 < canvas.width {
-                (6.0, HPos::Left)
+    fn draw_rules(&self, canvas: &Canvas, frame: &mut Frame, x: Scale, y: Scale) {
+        for mark in self.marks.iter().filter(|mark| x.contains(mark.at)) {
+            frame.dashes((mark.at, y.high), (mark.at, y.low), Ink::Text);
+            let (left, top) = frame.pixel((mark.at, y.high));
+            let gap = if self.handle.is_some() { 13.0 } else { 6.0 };
+            let (offset, align) = if left + text_width(&mark.label) + gap < canvas.width {
+                (gap, HPos::Left)
             } else {
-                (-6.0, HPos::Right)
+                (-gap, HPos::Right)
             };
-            canvas.label(&mark.label, (x + offset, frame.top), align, Ink::Text);
+            canvas.label(&mark.label, (left + offset, top - 2.0), align, Ink::Text);
         }
         let mut free_above = f64::MAX;
-        for level in self
-            .levels
-            .iter()
-            .filter(|level| frame.y.contains(level.at))
-        {
-            let y = frame.y(level.at);
-            canvas.dashes((frame.left, y), (frame.right, y), Ink::Waste);
-            if y < free_above {
-                canvas.label(
-                    &level.label,
-                    (frame.left + 4.0, y - 8.0),
-                    HPos::Left,
-                    Ink::Text,
-                );
-                free_above = y - 14.0;
+        for level in self.levels.iter().filter(|level| y.contains(level.at)) {
+            frame.dashes((x.low, level.at), (x.high, level.at), Ink::Waste);
+            let (left, top) = frame.pixel((x.low, level.at));
+            if top < free_above {
+                canvas.label(&level.label, (left + 4.0, top - 8.0), HPos::Left, Ink::Text);
+                free_above = top - 14.0;
             }
         }
     }

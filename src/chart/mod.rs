@@ -5,6 +5,7 @@ mod bars;
 mod canvas;
 mod export;
 mod figure;
+mod frame;
 mod heat;
 mod ink;
 mod lines;
@@ -17,7 +18,7 @@ pub use self::{
     figure::Figure,
     heat::Heat,
     ink::Ink,
-    lines::{Lines, Mark, Series},
+    lines::{Column, Lines, Mark, Series},
 };
 use crate::ui::Table;
 
@@ -38,7 +39,8 @@ pub enum Plot {
 }
 
 trait Draw {
-    fn height(&self) -> f64;
+    /// Its height at this width.
+    fn height(&self, width: f64) -> f64;
     fn legend(&self) -> Vec<(Ink, &str)>;
     fn table(&self) -> Table;
     /// Draws below `top`, and returns one region for each row of the table.
@@ -86,6 +88,7 @@ mod tests {
             x_label: name.to_owned(),
             columns: labels().collect(),
             rows: vec![(name.to_owned(), values.to_vec())],
+            chosen: 0,
         };
         [Plot::Lines(lines), Plot::Bars(bars), Plot::Heat(heat)].map(|plot| Chart {
             title: name.to_owned(),
@@ -103,7 +106,7 @@ mod tests {
                 .collect();
             for chart in charts("a", &values) {
                 let mut regions = Vec::new();
-                let svg = Canvas::picture(320.0, chart.plot().height(), &mut |canvas| {
+                let svg = Canvas::picture(320.0, chart.plot().height(320.0), &mut |canvas| {
                     regions = chart.plot().draw(canvas, 0.0)
                 });
                 assert_eq!(regions.len(), chart.plot().table().rows.len());
@@ -115,7 +118,7 @@ mod tests {
     #[test]
     fn markup_in_a_name_stays_text() {
         for chart in charts("<script>\"&", &[1.0, 2.0]) {
-            let svg = export::svg(&chart);
+            let svg = export::svg(&chart, "");
             assert!(svg.contains("&lt;script&gt;") && !svg.contains("<script"));
         }
     }

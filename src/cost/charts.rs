@@ -1,279 +1,308 @@
-//! The explorer's charts, each titled with its point.
+//! The pictures of Monthly cost, each titled with its point.
 
 use loopmeter_cost::{
     Status,
-    forecast::{self, Monthly, Row},
-    format::{count, dollars, percent, signed_dollars, signed_percent},
+    forecast::{BUDGETS_ONLY, Net, Projection, Row, good_runs},
+    format::{count, counted, dollars},
 };
 use loopmeter_worker::questions::Outlook;
 
-use crate::chart::{Axis, Bar, Bars, Chart, Format, Heat, Ink, Lines, Plot, Series};
+use crate::chart::{Axis, Bar, Bars, Chart, Column, Format, Heat, Ink, Lines, Mark, Plot, Series};
 
-const THRESHOLD_LABEL: &str = "Repeats allowed before a stop";
-const MOST_HEAT_COLUMNS: usize = 6;
+const THRESHOLD_LABEL: &str = "Repeats before a stop";
+/// The grid's columns, beside the chosen threshold and no guard.
+const GRID_THRESHOLDS: [u32; 4] = [3, 5, 10, 20];
 
-pub fn priced(outlook: &Outlook) -> impl Iterator<Item = (&Row, Monthly)> {
-    outlook
-        .projection
-        .rows
-        .iter()
-        .filter_map(|row| Some((row, row.monthly?)))
+fn priced(month: &Projection) -> impl Iterator<Item = (&Row, Net)> {
+    month.rows.iter().filter_map(|row| Some((row, row.net?)))
 }
 
-pub fn baseline(outlook: &Outlook) -> Option<(&Row, Monthly)> {
-    priced(outlook).find(|(row, _)| row.baseline)
-}
-
-fn label(row: &Row, monthly: Monthly) -> String {
-    let flag = match row.status {
-        _ if monthly.unfit_calls > 0.0 => " (would not fit)",
+fn label(row: &Row) -> String {
+    let flag = match row.model.status {
+        _ if row.monthly.is_some_and(|monthly| monthly.unfit_calls > 0.0) => " (would not fit)",
         Status::Retired { .. } => " (retired)",
         Status::Retiring { .. } => " (retiring)",
-        Status::Current if row.lacks_cache => " (no cache price)",
+        Status::Current if row.model.lacks_cache => " (no cache price)",
+        Status::Current if row.model.custom => " (custom price)",
         Status::Current => "",
     };
-    format!("{}{flag}", row.name)
+    format!("{}{flag}", row.model.name)
 }
 
-/// The unpriced models, which no chart can show.
-fn left_out(outlook: &Outlook) -> String {
-    let names: Vec<_> = outlook
-        .projection
+/// A chart that names the models which it cannot show.
+fn chart(month: &Projection, title: String, note: String, plot: Plot) -> Chart {
+    let unpriced = month
         .rows
         .iter()
-        .filter(|row| row.monthly.is_none())
-        .map(|row| row.name.as_str())
-        .collect();
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!(" Not shown, for want of a price: {}.", names.join(", "))
+        .filter(|row| row.net.is_none() && !row.model.lacks_tokens);
+    let unpriced = Vec::from_iter(unpriced.map(|row| row.model.name.as_str())).join(", ");
+    let left_out = match unpriced.as_str() {
+        "" => String::new(),
+        names => format!(" Not shown, for want of a price: {names}."),
+    };
+    Chart {
+        title,
+        note: note + &left_out,
+        plot,
     }
 }
 
-pub fn monthly(outlook: &Outlook) -> Option<Chart> {
-    let (lead, lead_cost) = priced(outlook)
-        .find(|(row, _)| row.cheapest)
-        .or_else(|| priced(outlook).next())?;
-    let cuts_work = priced(outlook).any(|(_, monthly)| monthly.forgone > 0.0);
-    let bars = priced(outlook).map(|(row, monthly)| {
-        let change = row
-            .delta
-            .and_then(|delta| delta.share)
-            .map(signed_percent)
-            .filter(|_| !row.baseline);
-        let change = change
-            .or(row.baseline.then(|| "baseline".to_owned()))
-            .map(|change| format!(" · {change}"));
-        let mut values = vec![
-            monthly.useful - monthly.forgone,
-            monthly.remaining,
-            monthly.prevented,
-        ];
-        values.extend(cuts_work.then_some(monthly.forgone));
-        Bar {
-            label: label(row, monthly),
-            values,
-            total: monthly.guarded,
-            summary: format!("{}{}", dollars(monthly.guarded), change.unwrap_or_default()),
-        }
-    });
-    let mut parts = vec![
-        (Ink::Work, "Useful work"),
-        (Ink::Waste, "Waste remaining"),
-        (Ink::Saved, "Waste prevented"),
-    ];
-    parts.extend(cuts_work.then_some((Ink::Muted, "Work cut short")));
-    let verb = if lead.cheapest {
-        "is cheapest, at"
-    } else {
-        "costs"
-    };
-    let guard = if lead_cost.guarded < lead_cost.unguarded {
-        ", with the guard on"
-    } else {
-        ""
-    };
-    let (runs, looping) = (
-        count(outlook.workload.runs_per_month),
-        percent(outlook.workload.loop_rate),
-    );
-    Some(Chart {
-        title: format!(
-            "{} {verb} {} a month",
-            lead.name,
-            dollars(lead_cost.guarded)
-        ),
-        note: format!(
-            "{runs} runs a month, {looping} of them looping{guard}. Same steps at other prices.{}",
-            left_out(outlook)
-        ),
-        plot: Plot::Bars(Bars {
-            subject: "Model",
-            parts,
-            summary: "You pay",
-            bars: bars.collect(),
-        }),
-    })
-}
-
-pub fn deltas(outlook: &Outlook) -> Option<Chart> {
-    let (baseline, _) = baseline(outlook)?;
-    let others = || {
-        priced(outlook)
-            .filter(|(row, _)| !row.baseline)
-            .filter_map(|(row, monthly)| Some((row, monthly, row.delta?)))
-    };
-    let (low, high) = others()
-        .map(|(_, _, delta)| (delta.usd, delta.usd))
+/// A figure of the options, from the lowest to the highest.
+fn span(
+    month: &Projection,
+    pick: impl Fn(Net) -> Option<f64>,
+    show: fn(&Projection, f64) -> String,
+) -> Option<String> {
+    let values = priced(month).filter_map(|(_, net)| pick(net));
+    let (low, high) = values
+        .map(|usd| (usd, usd))
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-    let bars = others().map(|(row, monthly, delta)| Bar {
-        label: label(row, monthly),
-        values: vec![delta.usd.min(0.0), delta.usd.max(0.0)],
-        total: delta.usd,
-        summary: format!(
-            "{}{}",
-            signed_dollars(delta.usd),
-            delta
-                .share
-                .map(|share| format!(" · {}", signed_percent(share)))
-                .unwrap_or_default()
-        ),
+    let [low, high] = [low, high].map(|usd| show(month, usd));
+    Some(if low == high {
+        low
+    } else {
+        format!("{low} to {high}")
+    })
+}
+
+fn bars_note(month: &Projection) -> String {
+    if month.is_export() {
+        return "A month of the same tokens at other prices.".to_owned();
+    }
+    let guard = if month.stop_after.is_some() {
+        "with the guard on"
+    } else {
+        "with no guard"
+    };
+    format!(
+        "{} a month, {guard}. Same steps, other prices.",
+        counted(month.runs_per_month.round() as usize, "run")
+    )
+}
+
+pub fn monthly(outlook: &Outlook) -> Option<Chart> {
+    let month = &outlook.projection;
+    let span = span(month, |net| Some(net.total()), Projection::dollars)?;
+    let bar = |label: String, net: Net, waste: f64| {
+        let waste = waste.min(net.unguarded - net.saved);
+        Bar {
+            label,
+            values: vec![
+                net.unguarded - net.saved - waste,
+                waste,
+                net.stops,
+                net.saved,
+            ],
+            total: net.total(),
+            summary: month.dollars(net.total()),
+        }
+    };
+    let today = (month.baseline())
+        .filter(|_| month.stop_after.is_some())
+        .and_then(|row| {
+            let (monthly, unguarded) = (row.monthly?, month.today?);
+            let net = Net {
+                unguarded,
+                ..Net::default()
+            };
+            Some(bar(
+                "Today, with no guard".to_owned(),
+                net,
+                monthly.prevented + monthly.remaining,
+            ))
+        });
+    let options = priced(month).map(|(row, net)| bar(label(row), net, row.waste_left));
+    let mut plot = Bars {
+        subject: "Model",
+        parts: vec![
+            (Ink::Work, "Useful work"),
+            (Ink::Waste, "Waste remaining"),
+            (Ink::Amber, "Wrong stops"),
+            (Ink::Saved, "Saved"),
+        ],
+        summary: "A month",
+        bars: today.into_iter().chain(options).collect(),
+    };
+    if month.is_export() {
+        plot.parts = vec![(Ink::Work, "Cost")];
+        plot.bars.iter_mut().for_each(|bar| bar.values.truncate(1));
+    }
+    let plot = Plot::Bars(plot);
+    Some(chart(
+        month,
+        format!("The options cost {span} a month"),
+        bars_note(month),
+        plot,
+    ))
+}
+
+pub fn differences(outlook: &Outlook) -> Option<Chart> {
+    let month = &outlook.projection;
+    let span = span(
+        month,
+        |net| Some(month.change(net)?.usd),
+        Projection::signed_dollars,
+    )?;
+    let bars = priced(month).filter_map(|(row, net)| {
+        let usd = month.change(net)?.usd;
+        Some(Bar {
+            label: label(row),
+            values: vec![usd.min(0.0), usd.max(0.0)],
+            total: usd,
+            summary: month.change_text(net)?,
+        })
     });
-    let change = if low == high {
-        signed_dollars(low)
-    } else {
-        format!("{} to {}", signed_dollars(low), signed_dollars(high))
+    let plot = Plot::Bars(Bars {
+        subject: "Model",
+        parts: vec![
+            (Ink::Saved, "Less than today"),
+            (Ink::Amber, "More than today"),
+        ],
+        summary: "From today",
+        bars: bars.collect(),
+    });
+    Some(chart(
+        month,
+        format!("The bill would change by {span}"),
+        bars_note(month),
+        plot,
+    ))
+}
+
+pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
+    let month = &outlook.projection;
+    let base = month
+        .baseline()
+        .filter(|row| !row.by_threshold.is_empty())?;
+    let points = month.thresholds.iter().zip(&base.by_threshold);
+    let points = Vec::from_iter(points.filter(|((repeats, _), _)| *repeats != BUDGETS_ONLY));
+    let values = |pick: fn(f64, Net) -> f64| {
+        Vec::from_iter(
+            points
+                .iter()
+                .map(|((_, stopped), net)| pick(*stopped, **net)),
+        )
     };
+    let best = month.best().and_then(|index| points.get(index));
+    let title = match best {
+        Some(((repeats, _), net)) => format!(
+            "Stopping after {} saves most: {} a month",
+            counted(*repeats as usize, "repeat"),
+            month.dollars(net.saving())
+        ),
+        None => "No threshold saves more than its wrong stops cost".to_owned(),
+    };
+    let source = match &month.sample {
+        Some(_) => "Both are measured on the runs.",
+        None => "Wrong stops are at the rates measured on public runs.",
+    };
+    let savings = values(|_, net| net.saving());
+    let most = savings.iter().copied().fold(0.0, f64::max);
+    let column = |name: &str, format, pick| Column {
+        name: name.to_owned(),
+        format,
+        values: values(pick),
+    };
+    let plot = Plot::Lines(Lines {
+        x: Axis::new(THRESHOLD_LABEL, Format::Count).logarithmic(true),
+        y: Axis::new("Net saving a month", Format::Dollars),
+        xs: Vec::from_iter(points.iter().map(|((repeats, _), _)| f64::from(*repeats))),
+        series: vec![Series::area("Net saving", Ink::Saved, savings)],
+        marks: Vec::from_iter(best.map(|((repeats, stopped), _)| Mark {
+            at: f64::from(*repeats),
+            label: format!("Best: stops {}", good_runs(*stopped)),
+        })),
+        handle: month.chosen().filter(|&index| index < points.len()),
+        // A very early stop can lose so much that it would flatten the part where the choice lies.
+        lowest: (most > 0.0).then_some(-most),
+        columns: vec![
+            column("Saved", Format::Dollars, |_, net| net.saved),
+            column("Wrong stops", Format::Dollars, |_, net| net.stops),
+            column("Good runs stopped", Format::Decimal, |stopped, _| {
+                if stopped < 10.0 {
+                    stopped
+                } else {
+                    stopped.round()
+                }
+            }),
+        ],
+        ..Lines::default()
+    });
     Some(Chart {
-        title: format!("Switching changes the bill by {change}"),
-        note: format!("A month, against {}.", baseline.name),
-        plot: Plot::Bars(Bars {
-            subject: "Model",
-            parts: vec![(Ink::Saved, "Cheaper"), (Ink::Amber, "Dearer")],
-            summary: "Difference",
-            bars: bars.collect(),
-        }),
+        title,
+        note: format!("What stopping loops saves, less what stopping good runs costs. {source}"),
+        plot,
     })
 }
 
-/// The baseline's line, or else the first.
-fn lead<'a>(outlook: &Outlook, series: &'a [forecast::Series]) -> Option<&'a forecast::Series> {
-    let baseline = baseline(outlook).map(|(row, _)| &row.model);
-    series
+pub fn grid(outlook: &Outlook) -> Option<Chart> {
+    let month = &outlook.projection;
+    let (today, base) = (
+        month.today?,
+        month.baseline().filter(|_| !month.is_export())?,
+    );
+    let is_shown = |&(index, &(repeats, _)): &(usize, &(u32, f64))| {
+        GRID_THRESHOLDS.contains(&repeats) || Some(index) == month.chosen()
+    };
+    let shown = Vec::from_iter(month.thresholds.iter().enumerate().filter(is_shown));
+    let columns = shown.iter().map(|(_, (repeats, _))| match *repeats {
+        BUDGETS_ONLY => "Budget".to_owned(),
+        repeats => count(repeats.into()),
+    });
+    let rows = priced(month).map(|(row, net)| {
+        let totals = shown
+            .iter()
+            .map(|(index, _)| row.by_threshold[*index].total());
+        (
+            label(row),
+            Vec::from_iter(totals.chain([net.unguarded]).map(|usd| usd - today)),
+        )
+    });
+    let by_guard = base
+        .by_threshold
         .iter()
-        .find(|line| Some(&line.model) == baseline)
-        .or(series.first())
-}
-
-fn lines(series: &[forecast::Series], points: usize) -> Vec<Series> {
-    series
-        .iter()
-        .enumerate()
-        .map(|(index, line)| Series::line(&line.name, Ink::nth(index), line.usd[..points].to_vec()))
-        .collect()
-}
-
-pub fn by_threshold(outlook: &Outlook) -> Option<Chart> {
-    let costs = &outlook.thresholds;
-    let xs: Vec<f64> = costs
-        .thresholds
-        .iter()
-        .flatten()
-        .map(|&repeats| repeats.into())
-        .collect();
-    let lead = lead(outlook, &costs.series).filter(|_| xs.len() > 1)?;
-    let (strictest, most_patient) = (lead.usd[0], lead.usd[xs.len() - 1]);
-    Some(Chart {
-        title: format!(
-            "Allowing {} repeats costs {} more than allowing 1",
-            count(xs[xs.len() - 1]),
-            dollars(most_patient - strictest)
-        ),
-        note: format!(
-            "A month, on {}. A stricter guard also stops more good runs, which Tune measures.",
-            lead.name
-        ),
-        plot: Plot::Lines(Lines {
-            x: Axis::new(THRESHOLD_LABEL, Format::Count).logarithmic(true),
-            y: Axis::new("A month", Format::Dollars),
-            series: lines(&costs.series, xs.len()),
-            xs,
-            ..Lines::default()
-        }),
-    })
-}
-
-pub fn heat(outlook: &Outlook) -> Option<Chart> {
-    let costs = &outlook.thresholds;
-    let last = costs.thresholds.len() - 1;
-    let shown = MOST_HEAT_COLUMNS.min(last + 1);
-    let picks: Vec<_> = (0..shown)
-        .map(|column| column * last / (shown - 1).max(1))
-        .collect();
-    let lead = lead(outlook, &costs.series)?;
-    let by_guard = lead.usd[last] - lead.usd[0];
-    let by_model = costs
-        .series
-        .iter()
-        .map(|line| (line.usd[last] - lead.usd[last]).abs())
+        .map(|net| net.saving())
         .fold(0.0, f64::max);
-    let (more, less) = if by_model > by_guard {
-        ("model", "repeat limit")
-    } else {
-        ("repeat limit", "model")
-    };
-    Some(Chart {
-        title: format!("The {more} moves the bill more than the {less} does"),
-        note: format!(
-            "A month. From {} with no guard: up to {} by model, and {} by a limit on repeats alone.",
-            lead.name,
-            dollars(by_model),
-            dollars(by_guard)
+    let by_model = priced(month)
+        .map(|(_, net)| today - net.unguarded)
+        .fold(0.0, f64::max);
+    let title = match (by_model, by_guard) {
+        (0.0, 0.0) => "Neither another model nor a threshold lowers the bill".to_owned(),
+        _ => format!(
+            "Another model saves up to {}, and a threshold up to {}",
+            month.dollars(by_model),
+            month.dollars(by_guard)
         ),
-        plot: Plot::Heat(Heat {
-            x_label: THRESHOLD_LABEL.to_owned(),
-            columns: picks
-                .iter()
-                .map(|&pick| {
-                    costs.thresholds[pick]
-                        .map_or("No guard".to_owned(), |repeats| count(repeats.into()))
-                })
-                .collect(),
-            rows: costs
-                .series
-                .iter()
-                .map(|line| {
-                    (
-                        line.name.clone(),
-                        picks.iter().map(|&pick| line.usd[pick]).collect(),
-                    )
-                })
-                .collect(),
-        }),
-    })
+    };
+    let chosen = shown
+        .iter()
+        .position(|(index, _)| Some(*index) == month.chosen());
+    let plot = Plot::Heat(Heat {
+        x_label: THRESHOLD_LABEL.to_owned(),
+        columns: columns.chain(["None".to_owned()]).collect(),
+        rows: rows.collect(),
+        chosen: chosen.unwrap_or(shown.len()),
+    });
+    let note = format!(
+        "The difference from today's {} a month. The chosen threshold is outlined.",
+        month.dollars(today)
+    );
+    Some(chart(month, title, note, plot))
 }
 
-pub fn burn(outlook: &Outlook) -> Option<Chart> {
-    let burn = &outlook.burn;
-    let lead = lead(outlook, &burn.series)?;
-    Some(Chart {
-        title: format!(
-            "One unguarded loop burns {} in {} hours",
-            dollars(*lead.usd.last()?),
-            Format::Decimal.text(*burn.hours.last()?)
-        ),
-        note: format!(
-            "{} calls on {}, each resending a context that grows until it fills the window.",
-            count(burn.calls),
-            lead.name
-        ),
-        plot: Plot::Lines(Lines {
-            x: Axis::new("Hours", Format::Decimal),
-            y: Axis::new("Cost so far", Format::Dollars),
-            xs: burn.hours.clone(),
-            series: lines(&burn.series, burn.hours.len()),
-            ..Lines::default()
-        }),
-    })
+/// One loop that nobody notices, on the baseline or else the first model.
+pub fn burn(outlook: &Outlook) -> Option<String> {
+    let burn = (outlook.burn.as_ref()).filter(|_| !outlook.projection.is_export())?;
+    let baseline = outlook.projection.baseline().map(|row| &row.model.id);
+    let mut lines = burn.series.iter();
+    let line = lines
+        .find(|line| Some(&line.model) == baseline)
+        .or(burn.series.first())?;
+    Some(format!(
+        "On {} it makes {} calls in {} hours, and costs {}.",
+        line.name,
+        count(burn.calls),
+        Format::Decimal.text(*burn.hours.last()?),
+        dollars(*line.usd.last()?)
+    ))
 }

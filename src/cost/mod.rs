@@ -1,10 +1,13 @@
-//! The cost explorer, and its compact forms in the trace view and in an article.
+//! Monthly cost, and its compact forms in the trace view and in an article.
 
 mod charts;
+mod linked;
 mod models;
 mod monthly;
 mod own_prices;
+mod slider;
 mod summary;
+mod threshold;
 mod widget;
 mod workload;
 
@@ -18,18 +21,21 @@ use loopmeter_cost::{
 use loopmeter_worker::questions::{Outlook, Plan};
 
 use self::{
+    linked::LinkNotice,
     models::ModelList,
     own_prices::OwnPricesPanel,
-    summary::{Assumptions, Headline, ModelTable},
-    workload::{GuardSlider, WorkloadForm},
+    summary::{Assumptions, Caveats, OptionTable, Sum, basis},
+    threshold::{NetSavingFigure, ThresholdControl},
+    workload::WorkloadForm,
 };
 pub use self::{
-    models::ModelSearch, monthly::MonthlyCard, own_prices::MissingPrice, widget::Widget,
+    models::ModelSearch, monthly::MonthlyCard, own_prices::MissingPrice, slider::threshold_slider,
+    threshold::StopCost, widget::Widget,
 };
 use crate::{
     chart::{Chart, Figure},
     state::App,
-    ui::NumberField,
+    ui::{NumberField, Panel, Segmented},
 };
 
 /// The worker's latest pricing of the plan.
@@ -37,16 +43,10 @@ use crate::{
 struct Priced(Memo<Option<Arc<Outlook>>>);
 
 impl Priced {
-    /// `from_runs` overrides the plan's own choice of what to price.
-    fn provide(from_runs: Option<bool>) -> Self {
+    /// Prices whatever `adapt` makes of the plan.
+    fn provide(adapt: fn(Plan) -> Plan) -> Self {
         let app = App::get();
-        let answer = app.ask(move || {
-            let plan = app.plan.get();
-            Some(Plan {
-                from_runs: from_runs.unwrap_or(plan.from_runs),
-                ..plan
-            })
-        });
+        let answer = app.ask(move || Some(adapt(app.plan.get())));
         let priced = Self(Memo::new(move |_| answer.get().map(Arc::new)));
         provide_context(priced);
         priced
@@ -60,6 +60,17 @@ impl Priced {
         self.0.get().as_deref().map(part)
     }
 
+    fn is_export(self) -> Memo<bool> {
+        Memo::new(move |_| self.with(|outlook| outlook.projection.is_export()) == Some(true))
+    }
+
+    fn assumptions(self) -> Signal<String> {
+        Signal::derive(move || {
+            self.with(|outlook| outlook.projection.assumptions())
+                .unwrap_or_default()
+        })
+    }
+
     fn chart(self, build: fn(&Outlook) -> Option<Chart>) -> Signal<Option<Chart>> {
         Signal::derive(move || self.with(build).flatten())
     }
@@ -68,58 +79,90 @@ impl Priced {
 #[component]
 pub fn CostView() -> impl IntoView {
     let app = App::get();
-    let priced = Priced::provide(None);
-    Effect::new(move || {
-        app.averaged
-            .set_value(priced.with(|outlook| outlook.as_described(&app.plan.read_untracked())))
-    });
-    let burn_field = move |label, kind, range, field: fn(&mut Plan) -> &mut f64| {
-        let set = move |value: Option<f64>| {
-            app.plan
-                .update(|plan| *field(plan) = value.unwrap_or_default())
-        };
-        let value = Signal::derive(move || Some(*field(&mut app.plan.get())));
-        view! { <NumberField label=label kind=kind range=range value=value on_change=Callback::new(set) /> }
-    };
+    let priced = Priced::provide(|plan| plan);
+    let burn = Signal::derive(move || priced.with(charts::burn).flatten());
     view! {
         <div class="columns explorer">
             <div class="side">
-                <h1>"What will it cost a month?"</h1>
+                <h1>"What would another model or threshold cost?"</h1>
                 <WorkloadForm />
             </div>
-            <div class="results stack" class:waiting=move || priced.0.read().is_none()>
+            <div class="results stack" class:waiting=move || priced.0.read().is_none() class:stale=move || app.progress.read().is_some()>
                 <section class="card verdict" aria-label="Monthly cost">
-                    <Headline />
-                    <GuardSlider />
-                    <Figure name="monthly-cost" chart=priced.chart(charts::monthly) />
+                    <LinkNotice />
+                    <h2 id="monthly-verdict" aria-live="polite">{move || priced.with(|outlook| outlook.projection.headline())}</h2>
+                    <p class="story" id="monthly-trade">{move || priced.with(|outlook| outlook.projection.trade())}</p>
+                    <Sum />
+                    <ThresholdControl />
+                    <div class="pair" class:single=priced.is_export()>
+                        <div class="stack">
+                            <NetSavingFigure />
+                            <p class="hint" id="monthly-basis">{move || priced.with(basis)}</p>
+                            <Caveats />
+                        </div>
+                        <ModelFigure />
+                    </div>
+                </section>
+                <section class="card" id="figures">
+                    <OptionTable />
+                    <Assumptions />
+                </section>
+                <section class="card screen-only" hidden=move || priced.with(charts::grid).flatten().is_none()>
+                    <h2 class="offscreen">"Models and thresholds together"</h2>
+                    <Figure name="model-by-threshold" assumptions=priced.assumptions() chart=priced.chart(charts::grid) />
                 </section>
                 <section class="card screen-only" id="models">
                     <h2>"Models"</h2>
                     <ModelList />
                 </section>
-                <section class="card pair screen-only">
-                    <h2 class="offscreen">"Differences across models and thresholds"</h2>
-                    <Figure name="difference-from-baseline" chart=priced.chart(charts::deltas) />
-                    <Figure name="cost-by-threshold" chart=priced.chart(charts::by_threshold) />
-                </section>
-                <section class="card pair screen-only">
-                    <h2 class="offscreen">"The price of waiting"</h2>
-                    <Figure name="model-by-threshold" chart=priced.chart(charts::heat) />
-                    <div>
-                        <Figure name="unguarded-loop" chart=priced.chart(charts::burn) />
-                        <div class="fields">
-                            {burn_field("Seconds a step", Kind::Decimal, SECONDS_PER_STEP, |plan| &mut plan.seconds_per_step)}
-                            {burn_field("Hours unnoticed", Kind::Decimal, BURN_HOURS, |plan| &mut plan.hours)}
-                        </div>
-                    </div>
-                </section>
-                <section class="card" id="figures">
-                    <h2>"The figures"</h2>
-                    <ModelTable />
-                    <Assumptions />
-                </section>
-                <OwnPricesPanel />
+                <div class="panels">
+                    <OwnPricesPanel />
+                    <Panel id="burn" title="One loop, unnoticed" summary=burn body=burn_fields />
+                </div>
             </div>
         </div>
     }
+}
+
+/// Cost by model, or each one's difference from today.
+#[component]
+fn ModelFigure() -> impl IntoView {
+    let priced = Priced::get();
+    let shown = RwSignal::new(0);
+    let chart = move || {
+        priced
+            .with([charts::monthly, charts::differences][shown.get()])
+            .flatten()
+    };
+    view! {
+        <div class="stack by-model">
+            <Figure name="monthly-cost" assumptions=priced.assumptions() chart=Signal::derive(chart) />
+            <Segmented
+                label="Show"
+                options=vec!["Cost", "Difference from today"]
+                chosen=Signal::derive(move || Some(shown.get()))
+                on_choose=Callback::new(move |index| shown.set(index))
+            />
+        </div>
+    }
+}
+
+fn burn_fields() -> AnyView {
+    let app = App::get();
+    let field = move |label, range, field: fn(&mut Plan) -> &mut f64| {
+        let set = move |value: Option<f64>| {
+            app.plan
+                .update(|plan| *field(plan) = value.unwrap_or_default())
+        };
+        let value = Signal::derive(move || Some(*field(&mut app.plan.get())));
+        view! { <NumberField label=label kind=Kind::Decimal range=range value=value on_change=Callback::new(set) /> }
+    };
+    view! {
+        <p class="hint">"Each call sends again a context that grows until it fills the window."</p>
+        <div class="fields">
+            {field("Seconds a step", SECONDS_PER_STEP, |plan| &mut plan.seconds_per_step)}
+            {field("Hours unnoticed", BURN_HOURS, |plan| &mut plan.hours)}
+        </div>
+    }
+    .into_any()
 }

@@ -1,6 +1,7 @@
 //! Choosing the models to compare, and the baseline.
 
 use leptos::{ev, prelude::*};
+use loopmeter_cost::forecast::AS_RECORDED;
 use loopmeter_worker::questions::{FindModels, Listing, MOST_MODELS, Prices};
 
 use super::Priced;
@@ -50,6 +51,25 @@ pub fn ModelSearch(label: &'static str, on_pick: Callback<String>) -> impl IntoV
     }
 }
 
+impl Priced {
+    /// The models that are compared, without the calls as recorded.
+    pub(super) fn models(self) -> Vec<String> {
+        let ids = self.with(|outlook| {
+            let rows = outlook
+                .projection
+                .rows
+                .iter()
+                .filter(|row| !row.is_recorded());
+            rows.map(|row| row.model.id.clone()).collect()
+        });
+        ids.unwrap_or_default()
+    }
+
+    pub(super) fn baseline(self) -> Option<String> {
+        self.with(|outlook| Some(outlook.projection.baseline()?.model.id.clone()))?
+    }
+}
+
 #[component]
 pub fn ModelList() -> impl IntoView {
     let (app, priced) = (App::get(), Priced::get());
@@ -58,33 +78,20 @@ pub fn ModelList() -> impl IntoView {
         let rows = priced.with(|outlook| {
             let rows = outlook.projection.rows.iter().zip(&outlook.details);
             Vec::from_iter(rows.map(|(row, detail)| Listing {
-                id: row.model.clone(),
-                name: row.name.clone(),
+                id: row.model.id.clone(),
+                name: row.model.name.clone(),
                 detail: detail.clone(),
             }))
         });
         rows.unwrap_or_default()
     });
-    let baseline = move || {
-        priced
-            .with(|outlook| {
-                outlook
-                    .projection
-                    .rows
-                    .iter()
-                    .find(|row| row.baseline)
-                    .map(|row| row.model.clone())
-            })
-            .flatten()
-    };
+    let lacks_runs = priced.lacks_runs();
+    let baseline = move || priced.baseline();
     let change = move |edit: &dyn Fn(&mut Vec<String>)| {
-        let mut models: Vec<_> = rows.get_untracked().into_iter().map(|row| row.id).collect();
+        let mut models = untrack(|| priced.models());
         edit(&mut models);
-        let lost_baseline = untrack(baseline).is_some_and(|baseline| !models.contains(&baseline));
-        app.plan.update(|plan| {
-            if lost_baseline {
-                plan.baseline = models.first().cloned();
-            }
+        app.edit_work(|plan| {
+            plan.baseline.take_if(|baseline| !models.contains(baseline));
             plan.models = Some(models);
         });
     };
@@ -92,7 +99,7 @@ pub fn ModelList() -> impl IntoView {
         rows if rows.iter().any(|row| row.id == id) => {
             app.toast.show("That model is already in the list.")
         }
-        rows if rows.len() >= MOST_MODELS => app.toast.show(&format!(
+        _ if untrack(|| priced.models()).len() >= MOST_MODELS => app.toast.show(&format!(
             "The charts hold {MOST_MODELS} models. Remove one first."
         )),
         _ => change(&|models| models.push(id.clone())),
@@ -103,12 +110,20 @@ pub fn ModelList() -> impl IntoView {
                 .get_untracked()
                 .filter(|_| is_article)
                 .map(|prices| prices.article);
-            app.plan
-                .update(|plan| (plan.models, plan.baseline, plan.quoted) = (models, None, quoted));
+            app.edit_work(|plan| {
+                (plan.models, plan.baseline, plan.quoted) = (models, None, quoted)
+            });
         }
     };
     let row = move |Listing { id, name, detail }| {
         let id = StoredValue::new(id);
+        // A private model goes when its price does.
+        let is_fixed = move || {
+            let id = id.get_value();
+            lacks_runs.get()
+                || id == AS_RECORDED
+                || priced.with(|outlook| outlook.private_models.contains(&id)) == Some(true)
+        };
         view! {
             <li>
                 <label>
@@ -120,17 +135,18 @@ pub fn ModelList() -> impl IntoView {
                     />
                     <span><b>{name.clone()}</b><small>{detail}</small></span>
                 </label>
-                <button class="quiet" aria-label=format!("Remove {name}") on:click=move |_| change(&|models| models.retain(|model| *model != *id.read_value()))>"×"</button>
+                <button class="quiet" hidden=is_fixed aria-label=format!("Remove {name}") on:click=move |_| change(&|models| models.retain(|model| *model != *id.read_value()))>"×"</button>
             </li>
         }
     };
     view! {
         <fieldset>
-            <legend class="hint">"Pick the baseline: the model that you use today. Prices are for a million tokens."</legend>
+            <legend class="hint">"Pick the baseline, which stands for today's bill. Prices are for a million tokens."</legend>
             <ul class="entries models">{move || rows.get().into_iter().map(row).collect_view()}</ul>
         </fieldset>
-        <ModelSearch label="Add a model" on_pick=Callback::new(add) />
-        <div class="buttons">
+        <p class="hint" hidden=move || !lacks_runs.get()>"Adding a model needs the runs themselves. Ask the sender, or load your own."</p>
+        <div hidden=lacks_runs><ModelSearch label="Add a model" on_pick=Callback::new(add) /></div>
+        <div class="buttons" hidden=lacks_runs>
             <button on:click=use_set(false, false)>"Current models"</button>
             <button on:click=use_set(true, true)>"The article's, as quoted"</button>
             <button on:click=use_set(true, false)>"The article's, at list prices"</button>

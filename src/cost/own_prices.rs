@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use loopmeter_cost::{
     CustomPrice,
     format::{counted, rate},
-    parse,
+    parse::{self, Kind},
 };
-use loopmeter_worker::questions::{CheckCatalog, FindModels, MOST_MODELS};
+use loopmeter_worker::questions::{CheckCatalog, MOST_MODELS, NameModel, Plan};
 
 use super::Priced;
 use crate::{
@@ -36,56 +36,111 @@ pub fn OwnPricesPanel() -> impl IntoView {
 
 #[component]
 fn OwnPrices() -> impl IntoView {
-    let app = App::get();
+    let (app, priced) = (App::get(), Priced::get());
+    let editing = RwSignal::new(None::<CustomPrice>);
+    let remove = move |model: &str| {
+        let is_private =
+            untrack(|| priced.with(|outlook| outlook.private_models.iter().any(|id| id == model)));
+        app.prices.set(model, None);
+        editing.set(None);
+        priced.reprice(app, |models| {
+            models.retain(|id| id != model || is_private != Some(true))
+        });
+    };
     let entry = move |price: CustomPrice| {
+        let cached = [
+            (price.cache_read, "cache read"),
+            (price.cache_write, "cache write"),
+        ];
+        let cached = cached
+            .into_iter()
+            .filter_map(|(usd, name)| Some(format!(", {} {name}", rate(usd?))));
         let text = format!(
-            "{}: {} in, {} out",
+            "{}: {} in, {} out{}",
             price.model,
             rate(price.input),
-            rate(price.output)
+            rate(price.output),
+            String::from_iter(cached)
         );
-        view! { <li><span>{text}</span><button class="quiet" on:click=move |_| _ = app.prices.set(&price.model, None)>"Remove"</button></li> }
+        let model = price.model.clone();
+        view! {
+            <li>
+                <span>{text}</span>
+                <button class="quiet" on:click=move |_| editing.set(Some(price.clone()))>"Edit"</button>
+                <button class="quiet" on:click=move |_| remove(&model)>"Remove"</button>
+            </li>
+        }
     };
     view! {
-        <p class="hint">"Dollars for a million tokens. They are kept in this browser, and go into links that you copy."</p>
-        <ul class="entries">{move || app.prices.in_force().prices.into_iter().map(entry).collect_view()}</ul>
-        <PriceForm model=None />
+        <p class="hint">"Dollars for a million tokens. They are kept in this browser. A link holds at most those of the models that it shows."</p>
+        <ul class="entries own-prices">{move || app.prices.in_force().prices.into_iter().map(entry).collect_view()}</ul>
+        {move || view! { <PriceForm model=None saved=editing.get() /> }}
         <OwnCatalog />
+    }
+}
+
+impl Priced {
+    /// After a change of prices, a link's figures give way wherever the work can be priced again.
+    fn reprice(self, app: App, edit_models: impl FnOnce(&mut Vec<String>)) {
+        let (listed, is_frozen) = untrack(|| {
+            let is_frozen =
+                self.with(|outlook| outlook.is_from_link && outlook.projection.sample.is_some());
+            (self.models(), is_frozen)
+        });
+        if is_frozen != Some(true) {
+            let mut models = listed.clone();
+            edit_models(&mut models);
+            app.edit_work(|plan| {
+                if models != listed {
+                    plan.models = Some(models);
+                }
+            });
+        }
     }
 }
 
 /// The way out for a run whose model has no price.
 #[component]
 pub fn MissingPrice() -> impl IntoView {
-    Priced::provide(Some(true));
+    Priced::provide(Plan::for_loaded_runs);
     view! {
         <p class="hint">"Dollars for a million tokens. They are kept in this browser."</p>
-        <PriceForm model=untrack(|| App::get().unpriced_model()) />
+        <PriceForm model=untrack(|| App::get().unpriced_model()) saved=None />
     }
 }
 
 #[component]
-fn PriceForm(model: Option<String>) -> impl IntoView {
+fn PriceForm(model: Option<String>, saved: Option<CustomPrice>) -> impl IntoView {
     let (app, priced) = (App::get(), Priced::get());
-    let chosen = move || {
-        priced
-            .with(|outlook| {
-                Vec::from_iter(outlook.projection.rows.iter().map(|row| row.model.clone()))
-            })
-            .unwrap_or_default()
-    };
+    let chosen = move || priced.models();
     // A run's own model joins the charts by itself.
     let adds_to_charts = model.is_none();
+    let unpriced =
+        untrack(|| priced.with(|outlook| outlook.unpriced_models.first().cloned())).flatten();
+    let name = saved
+        .as_ref()
+        .map(|price| price.model.clone())
+        .or(model)
+        .or(unpriced);
     let model = RwSignal::new(
-        model
-            .or(untrack(chosen).into_iter().next())
+        name.or(untrack(chosen).into_iter().next())
             .unwrap_or_default(),
     );
-    let texts = PRICES.map(|_| RwSignal::new(String::new()));
+    let max_input = saved.as_ref().and_then(|price| price.max_input);
+    let known = saved.map(|price| {
+        [
+            Some(price.input),
+            Some(price.output),
+            price.cache_read,
+            price.cache_write,
+        ]
+    });
+    let texts =
+        (known.unwrap_or_default()).map(|usd| RwSignal::new(usd.map(rate).unwrap_or_default()));
     let submitted = RwSignal::new(false);
     let read = move |index: usize| match texts[index].get() {
         text if text.trim().is_empty() && !PRICES[index].1 => Ok(None),
-        text => parse::number(&text, parse::Kind::Dollars, PRICE_RANGE).map(Some),
+        text => parse::number(&text, Kind::Dollars, PRICE_RANGE).map(Some),
     };
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
@@ -103,29 +158,29 @@ fn PriceForm(model: Option<String>) -> impl IntoView {
         else {
             return;
         };
-        let kept = app.prices.set(
-            &name,
-            Some(CustomPrice {
-                model: name.clone(),
+        submitted.set(false);
+        app.ask_once(NameModel(name), move |(id, spellings)| {
+            spellings
+                .iter()
+                .for_each(|name| _ = app.prices.set(name, None));
+            let price = CustomPrice {
+                model: id.clone(),
                 input,
                 output,
                 cache_read,
                 cache_write,
-                max_input: None,
-            }),
-        );
-        app.toast.show(if kept { "Price saved." } else { NOT_KEPT });
-        submitted.set(false);
-        // The catalog's id, since the name may be an alias of a model that is already listed.
-        let listed = chosen();
-        app.ask_once(FindModels(name), move |found| {
-            let new = found.into_iter().next().filter(|model| {
-                adds_to_charts && !listed.contains(&model.id) && listed.len() < MOST_MODELS
-            });
-            new.into_iter().for_each(|model| {
-                app.plan
-                    .update(|plan| plan.models = Some([listed.as_slice(), &[model.id]].concat()))
-            });
+                max_input,
+            };
+            let kept = app.prices.set(&id, Some(price));
+            app.toast.show(if kept { "Price saved." } else { NOT_KEPT });
+            // The view may have closed while the worker answered.
+            if priced.0.try_with_untracked(|_| ()).is_some() {
+                priced.reprice(app, |models| {
+                    if adds_to_charts && !models.contains(&id) && models.len() < MOST_MODELS {
+                        models.push(id.clone());
+                    }
+                });
+            }
         });
     };
     let fields = [0, 1, 2, 3].map(|index| {
@@ -134,7 +189,7 @@ fn PriceForm(model: Option<String>) -> impl IntoView {
         view! {
             <label class="field">
                 <span>{label}</span>
-                <input placeholder=(!is_needed).then_some("optional") aria-invalid=move || error().is_some().to_string() on:input=move |event| texts[index].set(event_target_value(&event)) />
+                <input prop:value=texts[index] placeholder=(!is_needed).then_some("optional") aria-invalid=move || error().is_some().to_string() on:input=move |event| texts[index].set(event_target_value(&event)) />
                 <small class="error" aria-live="polite">{error}</small>
             </label>
         }

@@ -1,176 +1,193 @@
-//! The explorer's result in words and as a table, with all that it assumes.
+//! The month in words and as a table, with all that it assumes.
 
 use leptos::prelude::*;
 use loopmeter_cost::{
-    forecast::{Monthly, Origin},
-    format::{dollars, percent},
+    forecast::{Projection, good_runs},
+    format::{count, counted, percent},
 };
+use loopmeter_report::excerpt;
 use loopmeter_worker::questions::Outlook;
 
-use super::{Priced, charts::baseline};
+use super::Priced;
 use crate::{
     browser::download,
-    chart::Format,
     ui::{Table, Value, notes, stat},
 };
 
-/// The share of useful work that a guard may cut before the page warns of it.
-const NOTABLE_CUT: f64 = 0.05;
+const MOST_MODELS_NAMED: usize = 4;
+const MOST_NAME_CHARACTERS: usize = 60;
 
+/// Today's bill, less the saving, plus the wrong stops.
 #[component]
-pub fn Headline() -> impl IntoView {
+pub fn Sum() -> impl IntoView {
     let priced = Priced::get();
     let stats = move |outlook: &Outlook| {
-        let (_, monthly) = baseline(outlook)?;
-        let share = |usd: f64| {
-            if usd > 0.0 {
-                format!("{} of the unguarded bill", percent(usd / monthly.unguarded))
-            } else {
-                String::new()
-            }
-        };
-        let range = range(monthly).map(|range| format!("likely {range}"));
+        let month = &outlook.projection;
+        let base = month.baseline().filter(|_| month.stop_after.is_some())?;
+        let net = base.net?;
+        let change = month.change_text(net).unwrap_or_default();
         Some([
             stat(
-                "You pay",
+                "Today",
                 "",
-                dollars(monthly.guarded),
-                range.unwrap_or_else(|| "a month".to_owned()),
+                month.dollars(net.unguarded),
+                "with no guard".to_owned(),
             ),
             stat(
-                "With no guard",
-                "",
-                dollars(monthly.unguarded),
-                "a month".to_owned(),
+                "Saved",
+                "saved minus",
+                month.dollars(net.saved),
+                "by stopping loops".to_owned(),
             ),
             stat(
-                "Waste prevented",
-                "saved",
-                dollars(monthly.prevented),
-                share(monthly.prevented),
+                "Wrong stops",
+                "plus",
+                month.dollars(net.stops),
+                good_runs(month.good_runs_stopped()),
             ),
             stat(
-                "Waste remaining",
-                "waste",
-                dollars(monthly.remaining),
-                share(monthly.remaining),
+                "With the guard",
+                "equals",
+                month.dollars(net.total()),
+                change,
             ),
         ])
     };
-    view! {
-        <h2 id="monthly-verdict" aria-live="polite">{move || priced.with(sentence)}</h2>
-        <p class="hint">{move || priced.with(basis)}</p>
-        <dl class="stats">{move || priced.with(stats)}</dl>
-        <Caveats />
-    }
+    view! { <dl class="stats sum" id="monthly-sum">{move || priced.with(stats)}</dl> }
 }
 
-/// What qualifies the month's figures, and a warning when the guard saves money by stopping good work.
+/// What qualifies the month's figures.
 #[component]
 pub fn Caveats() -> impl IntoView {
     let priced = Priced::get();
-    let warning = |outlook: &Outlook| {
-        let (_, monthly) = baseline(outlook)
-            .filter(|(_, monthly)| monthly.forgone > NOTABLE_CUT * monthly.useful)?;
-        let text = format!(
-            "This guard also cuts off {} a month of steps that are not repeats, {} of all such work. Tune shows which runs lose it.",
-            dollars(monthly.forgone),
-            percent(monthly.forgone / monthly.useful)
-        );
-        Some(view! { <p class="notice" id="work-cut">{text}</p> })
+    let caveats = |outlook: &Outlook| {
+        let month = &outlook.projection;
+        let unpriced = named(outlook.unpriced_models.iter().cloned())
+            .map(|names| format!("There is no price for {names}."));
+        // The first says only that prices are list prices, as the page's footer does.
+        let prices = month.prices.iter().skip(1);
+        notes(
+            month
+                .caveats
+                .iter()
+                .chain(prices)
+                .cloned()
+                .chain(unpriced)
+                .collect(),
+        )
     };
-    move || priced.with(|outlook| (warning(outlook), notes(outlook.projection.caveats.clone())))
+    move || priced.with(caveats)
 }
 
-fn range(monthly: Monthly) -> Option<String> {
-    let (low, high) = (dollars(monthly.low), dollars(monthly.high));
-    (low != high).then(|| format!("{low} to {high}"))
-}
-
-pub fn sentence(outlook: &Outlook) -> String {
-    let Some((row, monthly)) = baseline(outlook) else {
-        return match outlook.projection.rows.iter().find(|row| row.baseline) {
-            Some(row) => format!(
-                "There is no price for {}. Add one, or pick another baseline.",
-                row.name
-            ),
-            None => "Add a model to see its cost.".to_owned(),
-        };
-    };
-    let loops = match (monthly.prevented, monthly.remaining) {
-        (0.0, 0.0) => String::new(),
-        (0.0, remaining) => format!(", {} of it on loops", dollars(remaining)),
-        (prevented, _) => format!(", and the guard prevents {} of waste", dollars(prevented)),
-    };
-    format!(
-        "On {} this costs {} a month{loops}.",
-        row.name,
-        dollars(monthly.guarded)
-    )
+/// The first few names, so that no sample makes the printed page longer.
+fn named(names: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let more = names.len().saturating_sub(MOST_MODELS_NAMED);
+    let first = names
+        .take(MOST_MODELS_NAMED)
+        .map(|name| excerpt(&name, MOST_NAME_CHARACTERS));
+    let more = (more > 0).then(|| format!("and {} more", count(more as f64)));
+    Some(Vec::from_iter(first.chain(more)).join(", ")).filter(|text| !text.is_empty())
 }
 
 /// What the figures rest on, so that one trace never passes for a month's traffic.
 pub fn basis(outlook: &Outlook) -> String {
-    let rate = percent(outlook.workload.loop_rate);
-    let is_measured = outlook.projection.inputs.iter().any(|input| {
-        input.origin == Origin::Measured && input.label == super::workload::loop_rate_label()
-    });
-    match (outlook.sample_runs, outlook.looping_runs) {
-        (0, _) => "From the workload as described. Every input is an assumption.".to_owned(),
-        (1, 0) => "Projected from one run, which has no loop. Real traffic will vary.".to_owned(),
+    let month = &outlook.projection;
+    let Some(sample) = &month.sample else {
+        return "From the workload as described. Every input is an assumption.".to_owned();
+    };
+    let (runs, rate) = (
+        counted(sample.runs as usize, "run"),
+        percent(outlook.workload.loop_rate),
+    );
+    let from = match (sample.runs, sample.looping_runs) {
+        _ if month.is_export() => format!(
+            "From an export of {}.",
+            counted(sample.export_days.unwrap_or(0) as usize, "day")
+        ),
+        (1, 0) => "Projected from one run, which has no loop.".to_owned(),
         (1, _) => format!(
             "Projected from one run. It assumes that {rate} of runs loop like this one, and that the rest do only its useful steps."
         ),
-        (runs, looping) if is_measured || looping == 0 => {
-            format!("Projected from {runs} runs, of which {looping} loop.")
+        (_, looping) if sample.is_loop_rate_measured || looping == 0 => {
+            format!("Projected from {runs}, of which {looping} loop.")
         }
-        (runs, looping) => format!(
-            "Projected from {runs} runs, of which {looping} loop. It assumes that {rate} of all runs do."
+        (_, looping) => format!(
+            "Projected from {runs}, of which {looping} loop. It assumes that {rate} of all runs do."
         ),
-    }
+    };
+    let models = sample
+        .models
+        .iter()
+        .map(|(name, share)| match sample.models.len() {
+            1 => name.clone(),
+            _ => format!("{name} ({})", percent(*share)),
+        });
+    let models = named(models).map(|names| format!(" The bill is for {names}."));
+    from + &models.unwrap_or_default()
 }
 
 #[component]
-pub fn ModelTable() -> impl IntoView {
+pub fn OptionTable() -> impl IntoView {
     let priced = Priced::get();
     let save = move |_| {
-        untrack(|| {
-            priced.with(|outlook| {
-                download(
-                    "monthly-cost-by-model.csv",
-                    "text/csv",
-                    &outlook.projection.to_csv(),
-                )
-            })
-        })
-        .unwrap_or(())
+        let table = untrack(|| priced.with(|outlook| outlook.projection.to_csv()));
+        table
+            .iter()
+            .for_each(|table| download("monthly-cost-by-model.csv", "text/csv", table))
+    };
+    let break_even = |outlook: &Outlook| {
+        let rate = (outlook.projection.sample.as_ref()).and_then(|sample| sample.success_rate);
+        let today = rate.map(|rate| format!(" Today {} of runs succeed.", percent(rate)));
+        format!(
+            "A cheaper model may fail more often. At its break-even success rate, a successful run costs what it does on the baseline.{}",
+            today.unwrap_or_default()
+        )
     };
     view! {
-        {move || priced.with(|outlook| table(outlook).view("Monthly cost by model"))}
-        <div class="buttons screen-only">
-            <button id="save-figures" on:click=save>"Download CSV"</button>
-            <button on:click=|_| drop(window().print())>"Print a one-page summary"</button>
-        </div>
+        <header class="card-head">
+            <h2>"The options"</h2>
+            <div class="buttons screen-only">
+                <button id="save-figures" on:click=save>"Download CSV"</button>
+                <button class="primary" on:click=|_| drop(window().print())>"Print one page"</button>
+            </div>
+        </header>
+        {move || priced.with(|outlook| table(&outlook.projection).view("Monthly cost by model"))}
+        <p class="hint">{move || priced.with(break_even)}</p>
     }
 }
 
-fn table(outlook: &Outlook) -> Table {
-    let rows = outlook.projection.rows.iter().map(|row| {
-        let money = |usd: Option<f64>| usd.map_or("–".into(), |usd| Format::Dollars.value(usd));
-        let range = row.monthly.and_then(range).map(Value::figure);
-        vec![
-            row.name.as_str().into(),
-            money(row.monthly.map(|monthly| monthly.guarded)),
-            range.unwrap_or(Value::figure("–".to_owned())),
-            money(row.monthly.map(|monthly| monthly.unguarded)),
-            money(row.monthly.map(|monthly| monthly.uncached)),
-            row.notes().join("; ").as_str().into(),
-        ]
+fn table(month: &Projection) -> Table {
+    let rows = month.rows.iter().map(|row| {
+        let figures = [
+            row.net.map(|net| month.dollars(net.unguarded)),
+            row.net.map(|net| month.dollars(net.total())),
+            row.net.and_then(|net| month.change_text(net)),
+            month.range_text(row),
+            month.break_even(row),
+        ];
+        let figures = figures.map(|text| Value::figure(text.unwrap_or("–".to_owned())));
+        let [name, notes] = [
+            excerpt(&row.model.name, MOST_NAME_CHARACTERS),
+            row.notes().join("; "),
+        ];
+        let cells = [name.as_str().into()].into_iter().chain(figures);
+        cells.chain([notes.as_str().into()]).collect()
     });
-    Table::new(
-        &["Model", "A month", "Range", "No guard", "No cache", "Notes"],
-        rows.collect(),
-    )
+    let header = [
+        "Model",
+        "No guard",
+        "With the guard",
+        "From today",
+        "Range",
+        "Break-even success",
+        "Notes",
+    ];
+    let mut table = Table::new(&header, rows.collect());
+    if month.stop_after.is_none() {
+        table.header.splice(1..3, ["A month".to_owned()]);
+        table.rows.iter_mut().for_each(|row| drop(row.remove(1)));
+    }
+    table
 }
 
 #[component]
@@ -183,13 +200,22 @@ pub fn Assumptions() -> impl IntoView {
         });
         inputs.collect_view()
     };
-    let limits = [
-        "These are the same steps at other prices. Another model would act differently.",
-        "The range allows for tokenizers, which count the same text differently, and for the size of a sample.",
-    ];
+    let limits = |outlook: &Outlook| {
+        let limits = [
+            "These are the same steps at other prices. Another model would act differently.",
+            "The range allows for tokenizers, which count the same text differently, and for the size of a sample.",
+        ];
+        let listed = outlook.projection.prices.first().cloned();
+        notes(
+            listed
+                .into_iter()
+                .chain(limits.map(str::to_owned))
+                .collect(),
+        )
+    };
     view! {
         <h3>"What this rests on"</h3>
         <dl class="inputs">{move || priced.with(inputs)}</dl>
-        {notes(limits.map(str::to_owned).into())}
+        {move || priced.with(limits)}
     }
 }

@@ -1,17 +1,18 @@
 //! The compact explorer that an article embeds. It holds no trace, and speaks only to its host page.
 
 use leptos::{html::Div, prelude::*};
-use loopmeter_worker::questions::{Outlook, Plan};
+use loopmeter_worker::questions::Outlook;
 use serde_json::{Value, json};
 
 use super::{
-    Priced, charts,
-    summary::sentence,
-    workload::{GuardSlider, LeadingFields, WorkloadPresets},
+    ModelFigure, Priced,
+    linked::LinkNotice,
+    summary::Caveats,
+    threshold::ThresholdControl,
+    workload::{LeadingFields, SampleFields, WorkloadPresets},
 };
 use crate::{
     browser::on_resize,
-    chart::Figure,
     state::{App, Link, View},
     ui::Select,
 };
@@ -19,7 +20,9 @@ use crate::{
 #[component]
 pub fn Widget() -> impl IntoView {
     let app = App::get();
-    let priced = Priced::provide(Some(false));
+    let priced = Priced::provide(|plan| plan);
+    let lacks_runs = priced.lacks_runs();
+    let (_, damaged) = Link::parse(&window().location().hash().unwrap_or_default());
     let root = NodeRef::<Div>::new();
     on_resize(
         root,
@@ -31,9 +34,7 @@ pub fn Widget() -> impl IntoView {
         }),
     );
     Effect::new(move || {
-        priced
-            .with(|outlook| announce(&app.plan.read_untracked(), outlook))
-            .unwrap_or(())
+        priced.with(announce);
     });
     let models = move || {
         priced
@@ -42,22 +43,20 @@ pub fn Widget() -> impl IntoView {
                     .projection
                     .rows
                     .iter()
-                    .map(|row| (row.model.clone(), row.name.clone()))
+                    .map(|row| (row.model.id.clone(), row.model.name.clone()))
                     .collect()
             })
             .unwrap_or_default()
     };
-    let baseline = move || {
-        priced
-            .with(|outlook| charts::baseline(outlook).map(|(row, _)| row.model.clone()))
-            .flatten()
-            .unwrap_or_default()
-    };
+    let baseline = move || priced.baseline().unwrap_or_default();
     view! {
         <div class="card verdict" node_ref=root>
-            <h1 id="monthly-verdict" aria-live="polite">{move || priced.with(sentence).unwrap_or("Monthly cost".to_owned())}</h1>
+            {Link::damage_notice(&damaged).map(|text| view! { <p class="notice" role="alert">{text}</p> })}
+            <LinkNotice />
+            <h1 id="monthly-verdict" aria-live="polite">{move || priced.with(|outlook| outlook.projection.headline()).unwrap_or("Monthly cost".to_owned())}</h1>
+            <p class="story" id="monthly-trade">{move || priced.with(|outlook| outlook.projection.trade())}</p>
             <div class="fields">
-                <WorkloadPresets />
+                {move || (!lacks_runs.get()).then(WorkloadPresets)}
                 <Select
                     label="Baseline"
                     options=Signal::derive(models)
@@ -65,30 +64,31 @@ pub fn Widget() -> impl IntoView {
                     on_choose=Callback::new(move |model| app.plan.update(|plan| plan.baseline = Some(model)))
                 />
             </div>
-            <LeadingFields />
-            <GuardSlider />
+            {move || if lacks_runs.get() { SampleFields().into_any() } else { LeadingFields().into_any() }}
+            <ThresholdControl />
             <h2 class="offscreen">"Cost by model"</h2>
-            <Figure name="monthly-cost" chart=priced.chart(charts::monthly) />
+            <ModelFigure />
+            <Caveats />
             <a target="_blank" rel="noopener" href=move || Link { view: View::Cost, ..app.link() }.url()>"Open in Loopmeter"</a>
         </div>
     }
 }
 
-fn announce(plan: &Plan, outlook: &Outlook) {
+fn announce(outlook: &Outlook) {
     let rows = &outlook.projection.rows;
-    let baseline = rows.iter().find(|row| row.baseline).map(|row| &row.model);
-    let models: Vec<_> = rows.iter().map(|row| &row.model).collect();
-    let selections = json!({"models": models, "baseline": baseline, "workload": outlook.workload, "stop_after_repeats": plan.stop_after});
+    let baseline = outlook.projection.baseline().map(|row| &row.model.id);
+    let models: Vec<_> = rows.iter().map(|row| &row.model.id).collect();
+    let selections = json!({"models": models, "baseline": baseline, "workload": outlook.workload, "stop_after_repeats": outlook.projection.stop_after});
     tell_host("user_selections", selections);
     let costs = rows.iter().map(|row| {
-        json!({"model": row.model, "monthly_usd": row.monthly.map(|cost| cost.guarded), "unguarded_usd": row.monthly.map(|cost| cost.unguarded)})
+        json!({"model": row.model.id, "net_usd": row.net.map(|net| net.total()), "monthly_usd": row.monthly.map(|cost| cost.guarded), "unguarded_usd": row.monthly.map(|cost| cost.unguarded)})
     });
     tell_host(
         "calculated_monthly_cost",
         json!({"models": Value::from_iter(costs)}),
     );
     let deltas = rows.iter().map(|row| {
-        json!({"model": row.model, "delta_usd": row.delta.map(|delta| delta.usd), "delta_share": row.delta.and_then(|delta| delta.share)})
+        json!({"model": row.model.id, "delta_usd": row.delta.map(|delta| delta.usd), "delta_share": row.delta.and_then(|delta| delta.share)})
     });
     tell_host(
         "comparison_delta",
@@ -96,7 +96,7 @@ fn announce(plan: &Plan, outlook: &Outlook) {
     );
 }
 
-/// Any origin may listen: the message holds only the widget's own settings and public prices.
+/// Any origin may listen: the message holds only the widget's own settings and figures.
 fn tell_host(name: &str, detail: Value) {
     let message = js_sys::JSON::parse(&json!({"loopmeter": name, "detail": detail}).to_string());
     if let (Ok(message), Ok(Some(host))) = (message, window().parent()) {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use loopmeter_cost::{
-    forecast::{Field, Workload},
+    forecast::{Field, SampleInfo, Terms, Workload},
     format::counted,
     parse::Kind,
 };
@@ -10,23 +10,18 @@ use loopmeter_worker::questions::Plan;
 
 use super::Priced;
 use crate::{
-    policy::SensitivitySlider,
     state::App,
     trace::{FilePickers, LoadStatus},
-    ui::{Check, NumberField, Segmented, Select, Slider},
+    ui::{Check, NumberField, Segmented, Select},
 };
 
-const REPEATS_RANGE: (f64, f64) = (1.0, 200.0);
 /// The rest are one tap away on a phone.
 const LEADING_FIELDS: [Field; 2] = [Field::RunsPerMonth, Field::LoopRate];
-
-pub fn loop_rate_label() -> &'static str {
-    Field::LoopRate.info().label
-}
 
 #[component]
 pub fn WorkloadForm() -> impl IntoView {
     let app = App::get();
+    let (lacks_runs, is_export) = (Priced::get().lacks_runs(), Priced::get().is_export());
     let from_runs = Memo::new(move |_| app.plan.read().from_runs);
     let show_all = RwSignal::new(false);
     let described = move || {
@@ -34,6 +29,7 @@ pub fn WorkloadForm() -> impl IntoView {
             .into_iter()
             .filter(|field| !LEADING_FIELDS.contains(field));
         view! {
+            <p class="hint">"For today's real bill, drop your runs or a usage export on this page."</p>
             <WorkloadPresets />
             <LeadingFields />
             <button class="quiet narrow-only" aria-expanded=move || show_all.get().to_string() on:click=move |_| show_all.update(|all| *all = !*all)>
@@ -45,15 +41,20 @@ pub fn WorkloadForm() -> impl IntoView {
     let measured = move || {
         let loaded = move || {
             let (source, runs) = (app.source.get(), app.runs());
-            let kind = if source.example.is_some() {
+            let kind = if is_export.get() {
+                "export"
+            } else if source.example.is_some() {
                 "illustrative run"
             } else {
                 "run"
             };
             (runs > 0).then(|| format!("{}: {}.", source.title, counted(runs as usize, kind)))
         };
+        let is_thin =
+            move || (app.runs() < 2 && !is_export.get()) || app.source.read().example.is_some();
         view! {
-            <p>{loaded}{move || (app.runs() < 2 || app.source.read().example.is_some()).then_some(" Drop a folder of runs for figures that you can defend.")}</p>
+            <p hidden=lacks_runs>{loaded}{move || is_thin().then_some(" Drop a folder of runs for figures that you can defend.")}</p>
+            <p hidden=move || !lacks_runs.get()>"You can change the volume, the threshold, the baseline and the cost of a wrong stop. Other models and prices need the runs themselves."</p>
             <FilePickers />
             <LoadStatus />
             <SampleFields />
@@ -64,14 +65,16 @@ pub fn WorkloadForm() -> impl IntoView {
             label="Start from"
             options=vec!["A description", "Loaded runs"]
             chosen=Signal::derive(move || Some(from_runs.get().into()))
-            on_choose=Callback::new(move |index| app.plan.update(|plan| plan.from_runs = index == 1))
+            on_choose=Callback::new(move |index| if from_runs.get() != (index == 1) { app.edit_work(|plan| (plan.from_runs, plan.baseline) = (index == 1, None)) })
         />
         {move || if from_runs.get() { measured().into_any() } else { described().into_any() }}
-        <Check
-            label="Batch prices, where offered"
-            checked=Signal::derive(move || app.plan.read().workload.batch)
-            on_change=Callback::new(move |batch| app.plan.update(|plan| plan.workload.batch = batch))
-        />
+        <div hidden=lacks_runs>
+            <Check
+                label="Batch prices, where offered"
+                checked=Signal::derive(move || app.plan.read().workload.batch)
+                on_change=Callback::new(move |batch| app.edit_work(|plan| plan.workload.batch = batch))
+            />
+        </div>
     }
 }
 
@@ -93,7 +96,7 @@ pub fn WorkloadPresets() -> impl IntoView {
     };
     let choose = move |key: String| {
         if let Some(preset) = Workload::PRESETS.iter().find(|preset| preset.key == key) {
-            app.plan.update(|plan| plan.workload = preset.workload);
+            app.edit_work(|plan| plan.workload = preset.workload);
         }
     };
     view! {
@@ -114,8 +117,11 @@ pub fn LeadingFields() -> impl IntoView {
 
 fn described_field(app: App, field: Field) -> AnyView {
     let set = move |value: Option<f64>| {
-        app.plan
-            .update(|plan| plan.workload[field] = value.unwrap_or_default())
+        let edit = |plan: &mut Plan| plan.workload[field] = value.unwrap_or_default();
+        match field {
+            Field::RunsPerMonth => app.plan.update(edit),
+            _ => app.edit_work(edit),
+        }
     };
     field_view(
         field,
@@ -129,61 +135,64 @@ fn field_view(field: Field, value: Signal<Option<f64>>, set: Callback<Option<f64
     view! { <NumberField label=info.label help=info.help kind=info.kind range=info.range value=value on_change=set /> }.into_any()
 }
 
-/// The two things that a sample of runs cannot say.
+/// What a sample of runs cannot say.
 #[component]
 pub fn SampleFields() -> impl IntoView {
     let (app, priced) = (App::get(), Priced::get());
     let update = move |change: fn(&mut Plan, Option<f64>)| {
         Callback::new(move |value| app.plan.update(|plan| change(plan, value)))
     };
-    let has_loops =
-        Memo::new(move |_| priced.with(|outlook| outlook.looping_runs > 0) == Some(true));
+    let holds = move |test: fn(&SampleInfo) -> bool| {
+        Memo::new(move |_| {
+            priced.with(|outlook| {
+                !outlook.is_from_link && outlook.projection.sample.as_ref().is_some_and(test)
+            }) == Some(true)
+        })
+    };
+    let is_export = priced.is_export();
+    let has_loops = holds(|sample| sample.looping_runs > 0);
+    let is_estimated = holds(|sample| sample.estimated_runs > 0);
+    let lacks_prompt = holds(|sample| sample.lacks_prompt);
+    let runs = move || {
+        let plan = app.plan.read();
+        let implied = plan
+            .invoice
+            .and(priced.with(|outlook| outlook.projection.runs_per_month.round()));
+        implied.or(Some(plan.runs_per_month))
+    };
     let loop_rate = move || {
-        app.plan
-            .read()
-            .loop_rate
+        (app.plan.read().loop_rate)
             .or_else(|| priced.with(|outlook| (outlook.workload.loop_rate * 1e3).round() / 1e3))
     };
-    view! {
-        <div class="fields">
-            {field_view(Field::RunsPerMonth, Signal::derive(move || Some(app.plan.read().runs_per_month)), update(|plan, runs| plan.runs_per_month = runs.unwrap_or_default()))}
-            {move || has_loops.get().then(|| field_view(Field::LoopRate, Signal::derive(loop_rate), update(|plan, rate| plan.loop_rate = rate)))}
-        </div>
-    }
-}
-
-/// The threshold: a number of repeats for described work, and the policy's sensitivity for real runs.
-#[component]
-pub fn GuardSlider() -> impl IntoView {
-    let (app, priced) = (App::get(), Priced::get());
-    let from_runs =
-        Memo::new(move |_| priced.with(|outlook| outlook.sample_runs > 0) == Some(true));
-    let repeats = move || {
-        app.plan
-            .read()
-            .stop_after
-            .map_or(REPEATS_RANGE.1, f64::from)
-    };
-    let set = move |repeats: f64| {
-        app.plan
-            .update(|plan| plan.stop_after = (repeats < REPEATS_RANGE.1).then_some(repeats as u32))
-    };
-    let label = move || match app.plan.read().stop_after {
-        Some(repeats) => format!(
-            "The guard stops a loop after {}",
-            counted(repeats as usize, "repeat")
-        ),
-        None => "No guard: loops run their full length".to_owned(),
-    };
-    let described = move || {
+    let prompt = move || {
         view! {
-            <div class="slider">
-                <label for="repeats">{label}</label>
-                <span>"Strict"</span>
-                <Slider id="repeats" label="Repeats before the guard stops a loop" kind=Kind::Count range=REPEATS_RANGE value=Signal::derive(repeats) on_change=Callback::new(set) />
-                <span>"No guard"</span>
+            <div class="fields" class:needed=lacks_prompt>
+                <NumberField
+                    label="Prompt and tools"
+                    help="Tokens that each call sends and these runs do not log: the system prompt and the tools' definitions."
+                    kind=Kind::Count
+                    range=Field::PromptTokens.info().range
+                    when_empty="Needed"
+                    value=Signal::derive(move || app.plan.read().prompt_tokens.map(|tokens| tokens as f64))
+                    on_change=update(|plan, tokens| plan.prompt_tokens = tokens.map(|tokens| tokens as u64))
+                />
             </div>
         }
     };
-    view! { <div class="dial screen-only">{move || if from_runs.get() { SensitivitySlider().into_any() } else { described().into_any() }}</div> }
+    view! {
+        {move || is_estimated.get().then(prompt)}
+        <div class="fields">
+            {move || (!is_export.get()).then(|| field_view(Field::RunsPerMonth, Signal::derive(runs), update(|plan, runs| (plan.runs_per_month, plan.invoice) = (runs.unwrap_or_default(), None))))}
+            <NumberField
+                label="A month's invoice"
+                help="If you give it, the volume is scaled to match."
+                kind=Kind::Dollars
+                range=Terms::DOLLARS
+                when_empty="$"
+                value=Signal::derive(move || app.plan.read().invoice)
+                on_change=update(|plan, usd| plan.invoice = usd)
+            />
+            {move || has_loops.get().then(|| field_view(Field::LoopRate, Signal::derive(loop_rate), update(|plan, rate| plan.loop_rate = rate)))}
+        </div>
+    }
 }

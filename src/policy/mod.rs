@@ -10,7 +10,7 @@ mod tools;
 
 use leptos::prelude::*;
 use loopmeter_core::{Policy, Preset};
-use loopmeter_cost::parse::Kind;
+use loopmeter_cost::forecast::{repeats_allowed, sensitivity_for};
 
 pub use self::{
     exceptions::Exceptions,
@@ -20,29 +20,23 @@ pub use self::{
 };
 use self::{limits::Limits, tools::Tools};
 use crate::{
+    cost::threshold_slider,
     state::App,
-    ui::{Panel, Segmented, Slider, lazy},
+    ui::{Panel, Segmented, lazy},
     undo::undo_buttons,
 };
-
-const SENSITIVITY_RANGE: (f64, f64) = (0.25, 4.0);
 
 #[component]
 pub fn SensitivitySlider() -> impl IntoView {
     let app = App::get();
+    let repeats = Signal::derive(move || Some(repeats_allowed(&app.rules())));
+    let set = move |repeats| {
+        let sensitivity = sensitivity_for(&untrack(|| app.rules()), repeats);
+        app.set_rule(edit::Rule::Sensitivity(sensitivity))
+    };
     view! {
         <div class="slider">
-            <label for="sensitivity">"When should the guard stop?"</label>
-            <span>"Stop later"</span>
-            <Slider
-                id="sensitivity"
-                label="When should the guard stop?"
-                kind=Kind::Decimal
-                range=SENSITIVITY_RANGE
-                value=Signal::derive(move || app.rules().sensitivity)
-                on_change=Callback::new(move |sensitivity| app.set_rule(edit::Rule::Sensitivity(sensitivity)))
-            />
-            <span>"Stop sooner"</span>
+            {threshold_slider("sensitivity", repeats, Callback::new(set))}
             <UndoPolicy />
             <small class="scope">{move || app.scope_note(edit::Rule::Sensitivity)}</small>
         </div>

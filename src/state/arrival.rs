@@ -81,11 +81,7 @@ impl App {
         // Each run drops the timer of the one before, since browsers limit how often this may be done.
         Effect::new(move |_: Option<Timeout>| {
             entry.track();
-            let link = Link {
-                prices: Some(self.prices.linked.get()),
-                plan: Some(self.plan.get()),
-                ..self.link()
-            };
+            let link = self.link();
             let keep = move || {
                 let _ = window()
                     .history()

@@ -6,7 +6,7 @@ use loopmeter_core::Policy;
 use loopmeter_cost::Overrides;
 use loopmeter_worker::{
     examples::{Example, FLEET, OPENING},
-    questions::{Plan, Tuning},
+    questions::{Plan, SharePlan, Tuning},
 };
 
 use super::App;
@@ -111,6 +111,14 @@ impl Link {
             .finish()
     }
 
+    /// What to tell someone whose link has these damaged parts.
+    pub fn damage_notice(damaged: &[String]) -> Option<String> {
+        let parts = damaged.join(" and ");
+        (!damaged.is_empty()).then(|| {
+            format!("This link's {parts} could not be read, so it may have been cut short.")
+        })
+    }
+
     pub fn url(&self) -> String {
         let address = window().location().href().unwrap_or_default();
         format!(
@@ -139,67 +147,82 @@ fn fill<T>(slot: &mut Option<T>, value: Option<T>) -> bool {
 }
 
 impl App {
+    /// The settings as they stand, with none of the user's stored prices.
     pub fn link(self) -> Link {
         let example = self.source.read().example;
-        let plan = self.plan.get();
         Link {
             view: self.view.get(),
             example,
             run: example.and(self.run.get()),
             model: self.model.get(),
             policy: Some(self.policy.get()),
-            // Without the user's runs, the link would price an example in their place.
-            plan: Some(Plan {
-                from_runs: plan.from_runs && example.is_some(),
-                ..plan
-            }),
+            plan: Some(self.plan.get()),
             tuning: Some(self.tuning.get()).filter(|_| self.view.get() == View::Tune),
-            prices: Some(self.prices.in_force()).filter(|overrides| !overrides.prices.is_empty()),
+            prices: Some(self.prices.linked.get()).filter(|linked| !linked.prices.is_empty()),
         }
     }
 
-    /// Copies a link. In place of the user's own runs, it describes their averages.
+    /// Copies a link. In place of the user's own runs, it opens Monthly cost on their sums.
     pub fn share(self) {
-        let link = untrack(|| self.link());
-        let prices_own_runs = link.view == View::Cost
-            && link.example.is_none()
-            && self.plan.get_untracked().from_runs;
-        let averaged = self.averaged.get_value().filter(|_| prices_own_runs);
-        let has_names = link.policy.as_ref().is_some_and(|policy| {
-            !(policy.tools.is_empty() && policy.expected.is_empty() && policy.task_types.is_empty())
+        let mut link = untrack(|| self.link());
+        let has_own_runs = link.example.is_none() && untrack(|| self.runs()) > 0;
+        let mut plan = self.plan.get_untracked();
+        if has_own_runs && link.view != View::Cost {
+            (link.view, link.tuning, plan) = (View::Cost, None, plan.for_loaded_runs());
+        }
+        let question = SharePlan {
+            plan,
+            with_figures: link.view == View::Cost,
+            is_example: link.example.is_some(),
+        };
+        self.ask_once(question, move |(plan, prices)| {
+            let has_names = link.policy.as_ref().is_some_and(|policy| {
+                !(policy.tools.is_empty()
+                    && policy.expected.is_empty()
+                    && policy.task_types.is_empty())
+            });
+            let has_sums = plan.from_runs && plan.figures.is_some();
+            let prices = Some(prices).filter(|overrides| !overrides.prices.is_empty());
+            let done = [
+                (true, "Link copied. "),
+                (has_sums, "It opens Monthly cost with your figures. "),
+                (true, "It holds your settings, "),
+                (has_names, "your policy's names of tools and tasks, "),
+                (prices.is_some(), "your prices for the models shown, "),
+                (has_sums, "sums of your runs, "),
+                (true, "and no trace text."),
+            ];
+            let done = done
+                .into_iter()
+                .filter_map(|(holds, part)| holds.then_some(part));
+            let link = Link {
+                plan: Some(plan),
+                prices,
+                ..link.clone()
+            };
+            self.toast.copy(&link.url(), &String::from_iter(done));
         });
-        let done = [
-            (true, "Link copied. It holds your settings, "),
-            (has_names, "your policy's names of tools and tasks, "),
-            (link.prices.is_some(), "your own prices, "),
-            (averaged.is_some(), "your runs' averages, "),
-            (true, "and no trace."),
-            (
-                averaged.is_some(),
-                " Its figures will differ from yours; the CSV has the exact ones.",
-            ),
-        ];
-        let done = String::from_iter(
-            done.into_iter()
-                .filter_map(|(holds, part)| holds.then_some(part)),
-        );
-        let plan = averaged.or(link.plan);
-        self.toast.copy(&Link { plan, ..link }.url(), &done);
     }
 
     /// Applies the link in the address bar, and names the parts of it that are damaged.
     pub fn follow(self, link: Link, damaged: &[String]) {
-        if !damaged.is_empty() {
-            self.toast.show(&format!(
-                "This link's {} could not be read, so it may have been cut short.",
-                damaged.join(" and ")
-            ));
+        if let Some(notice) = Link::damage_notice(damaged) {
+            self.toast.show(&notice);
         }
         // A widget stays one, and the page never becomes one, since only the page knows the user's prices.
         if (link.view == View::Widget) != (self.view.get_untracked() == View::Widget) {
             return drop(window().location().reload());
         }
         self.view.set(link.view);
+        // One link's prices and figures end when another link is followed.
+        let bare = Link {
+            view: link.view,
+            ..Link::default()
+        };
+        if link != bare || !damaged.is_empty() {
+            self.prices.linked.set(link.prices.unwrap_or_default());
+            self.plan.update(|plan| plan.figures = None);
+        }
         link.model
             .into_iter()
             .for_each(|model| self.model.set(Some(model)));
@@ -210,9 +233,6 @@ impl App {
         link.tuning
             .into_iter()
             .for_each(|tuning| self.tuning.set(tuning));
-        link.prices
-            .into_iter()
-            .for_each(|prices| self.prices.linked.set(prices));
         // Going back to a followed link must not undo what the user has done since.
         if window()
             .location()

@@ -62,8 +62,6 @@ pub struct App {
     /// The model for steps that name none.
     pub model: RwSignal<Option<String>>,
     pub plan: RwSignal<Plan>,
-    /// The plan that describes the averages of the runs last priced, for a link to hold in their place.
-    pub averaged: StoredValue<Option<Plan>>,
     pub tuning: RwSignal<Tuning>,
     /// The outcomes that the user has marked, by run.
     pub marks: RwSignal<Marks>,
@@ -113,7 +111,6 @@ impl App {
             displaced: StoredValue::default(),
             model: RwSignal::default(),
             plan: RwSignal::default(),
-            averaged: StoredValue::default(),
             tuning: RwSignal::default(),
             marks,
             mark_history: History::of(marks, press),

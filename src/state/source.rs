@@ -10,6 +10,7 @@ use loopmeter_import::reading_order;
 use loopmeter_worker::{
     Opening, Request, decode,
     examples::{Example, OPENING},
+    questions::Plan,
 };
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
@@ -65,9 +66,7 @@ impl App {
             files => format!("{} files", count(files.len() as f64)),
         };
         reveal("load-status");
-        // A rate that was assumed for other runs must not overrule what these measure.
-        self.plan
-            .update(|plan| (plan.loop_rate, plan.from_runs) = (None, true));
+        self.plan.update(Plan::use_new_runs);
         files.sort_unstable_by(|(a, _), (b, _)| (reading_order(a), a).cmp(&(reading_order(b), b)));
         let files = OwnFiles::new(title, &files, is_pasted);
         if files.info.bytes > MOST_BYTES {

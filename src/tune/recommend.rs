@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use loopmeter_core::Policy;
 use loopmeter_cost::format::share;
 use loopmeter_cost::{format::count, parse::Kind};
-use loopmeter_tune::{Group, Summary};
+use loopmeter_tune::{Group, Stakes, Summary};
 use loopmeter_worker::questions::Recommend;
 
 use crate::{
     chart::Format,
+    cost::StopCost,
     policy::download_policy,
     state::App,
     ui::{NumberField, Table, Value, notes},
@@ -25,6 +26,20 @@ pub fn Recommendation() -> impl IntoView {
             .get()
             .is_none_or(|answer| !answer.groups.iter().any(|group| group.calibrated))
     };
+    // An invoice sets the volume, so Monthly cost is asked for it.
+    let month = app.ask(move || Some(app.plan.get().for_loaded_runs()));
+    let trade = Memo::new(move |_| {
+        let [now, then] = answer.get().filter(|_| !promises_nothing())?.trades;
+        let runs_per_month = month.read().as_ref()?.projection.runs_per_month;
+        now.against(
+            &then,
+            Stakes {
+                runs_per_month,
+                stop_cost: app.plan.read().stop_cost,
+            },
+        )
+    });
+    let present_wins = move || trade.get().is_some_and(|(wins, _)| wins);
     let adopt = move |_| {
         if let Some(policy) = policy() {
             app.policy.set(policy);
@@ -43,10 +58,14 @@ pub fn Recommendation() -> impl IntoView {
                     on_change=Callback::new(move |share: Option<f64>| app.tuning.update(|tuning| tuning.max_good_stopped = share.unwrap_or_default()))
                 />
             </header>
+            <div class="dial threshold" hidden=move || trade.read().is_none()>
+                <p id="recommended-trade" aria-live="polite">{move || trade.get().map(|(_, sentence)| sentence)}</p>
+                <StopCost />
+            </div>
             <div class="pair">{move || answer.get().map(|answer| answer.groups.iter().map(group_view).collect_view())}</div>
             {move || answer.get().map(|answer| notes(answer.caveats))}
             <div class="buttons" hidden=promises_nothing>
-                <button class="primary" on:click=adopt>"Use this policy"</button>
+                <button class:primary=move || !present_wins() on:click=adopt>"Use this policy"</button>
                 <button on:click=move |_| policy().iter().for_each(download_policy)>"Download it"</button>
             </div>
         </section>

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use loopmeter_cost::format::amount;
 use loopmeter_cost::{
+    forecast::{BUDGETS_ONLY, repeats_allowed},
     format::{count, counted, percent},
     parse::Kind,
 };
@@ -20,7 +21,15 @@ use crate::{
 pub fn SweepCard() -> impl IntoView {
     let app = App::get();
     let knob = Memo::new(move |_| app.tuning.get().knob);
-    let sweep = app.ask(move || Some(GetSweep(knob.get())));
+    let answer = app.ask(move || Some(GetSweep(knob.get())));
+    // Every knob stops sooner on the left, and a higher sensitivity is fewer repeats.
+    let sweep = Memo::new(move |_| {
+        let mut sweep = answer.get()?;
+        if sweep.knob == Knob::Sensitivity {
+            sweep.points.reverse();
+        }
+        Some(sweep)
+    });
     let handle = move |sweep: &Sweep| {
         let wanted = app
             .tuning
@@ -30,7 +39,10 @@ pub fn SweepCard() -> impl IntoView {
             .unwrap_or(f64::MAX);
         sweep
             .points
-            .partition_point(|point| point.value < wanted)
+            .partition_point(|point| match sweep.knob {
+                Knob::Sensitivity => point.value > wanted,
+                Knob::Limit(_) => point.value < wanted,
+            })
             .min(sweep.points.len().saturating_sub(1))
     };
     let chosen = Memo::new(move |_| {
@@ -45,9 +57,13 @@ pub fn SweepCard() -> impl IntoView {
             .get()
             .map(|(knob, point)| GoodRunsStopped(knob, point.value))
     });
-    let chart = move |build: fn(&Sweep, usize) -> Option<Chart>| {
+    let chart = move |build: fn(App, &Sweep, usize) -> Option<Chart>| {
         Signal::derive(move || {
-            sweep.with(|sweep| sweep.as_ref().and_then(|sweep| build(sweep, handle(sweep))))
+            sweep.with(|sweep| {
+                sweep
+                    .as_ref()
+                    .and_then(|sweep| build(app, sweep, handle(sweep)))
+            })
         })
     };
     let pick = Callback::new(move |index: usize| {
@@ -71,25 +87,26 @@ pub fn SweepCard() -> impl IntoView {
     let in_force = move || {
         let (knob, policy) = (knob.get(), app.policy.get());
         let general = knob.get(&policy.rules(None, None));
-        let show =
-            |value: Option<f64>| value.map_or("no limit".to_owned(), |value| knob.show(value));
+        let limit = |value: Option<f64>| {
+            value.map_or("no limit".to_owned(), |value| show(app, knob, value))
+        };
         let own = policy
             .task_types
             .keys()
             .map(|name| (name, knob.get(&policy.rules(Some(name), None))));
         let own = Vec::from_iter(
             own.filter(|(_, value)| *value != general)
-                .map(|(name, value)| format!("{} for {name}", show(value))),
+                .map(|(name, value)| format!("{} for {name}", limit(value))),
         );
         match own.as_slice() {
             [] => format!(
                 "{} in the policy: {}. Drag the handle to try another value.",
-                knob.label(),
-                show(general)
+                label(knob),
+                limit(general)
             ),
             own => format!(
                 "{} in the policy: {}. The charts try one value for all runs in place of those.",
-                knob.label(),
+                label(knob),
                 own.join(", ")
             ),
         }
@@ -100,8 +117,8 @@ pub fn SweepCard() -> impl IntoView {
                 .update(|policy| *policy = knob.applied(policy, point.value));
             let done = format!(
                 "{} is now {} in the policy.",
-                knob.label(),
-                knob.show(point.value)
+                label(knob),
+                show(app, knob, point.value)
             );
             let undo = move || app.policy_history.go(Direction::Undo);
             app.toast.offer_undo(&done, Box::new(undo));
@@ -110,7 +127,7 @@ pub fn SweepCard() -> impl IntoView {
     let try_out = move || {
         app.trial_policy
             .set(chosen.get_untracked().map(|(knob, point)| TrialPolicy {
-                label: format!("{} at {}", knob.label(), knob.show(point.value)),
+                label: format!("{} at {}", label(knob), show(app, knob, point.value)),
                 policy: knob.applied(&app.policy.read_untracked(), point.value),
             }));
     };
@@ -135,7 +152,7 @@ pub fn SweepCard() -> impl IntoView {
                 <h2>"Move a threshold"</h2>
                 <Select
                     label="Threshold or budget"
-                    options=Signal::derive(|| Knob::all().map(|knob| (knob.key().to_owned(), knob.label().to_owned())).collect())
+                    options=Signal::derive(|| Knob::all().map(|knob| (knob.key().to_owned(), label(knob).to_owned())).collect())
                     chosen=Signal::derive(move || knob.get().key().to_owned())
                     on_choose=Callback::new(choose_knob)
                 />
@@ -145,7 +162,7 @@ pub fn SweepCard() -> impl IntoView {
                 <Figure name="trade-off" chart=chart(trade_off) on_pick=pick />
             </div>
             <div class="dial">
-                <p id="sweep-verdict" aria-live="polite">{move || chosen.get().map(|(knob, point)| if is_moved() { sentence(knob, point, good()) } else { in_force() })}</p>
+                <p id="sweep-verdict" aria-live="polite">{move || chosen.get().map(|(knob, point)| if is_moved() { sentence(app, knob, point, good()) } else { in_force() })}</p>
                 <button hidden=move || !is_moved() on:click=move |_| apply()>"Use this value"</button>
             </div>
             <div hidden=move || !is_moved() || chosen.get().is_none_or(|(_, point)| point.good_stopped == 0)>
@@ -156,12 +173,38 @@ pub fn SweepCard() -> impl IntoView {
     }
 }
 
-fn sentence(knob: Knob, point: Point, good: &str) -> String {
+/// The sensitivity goes by the words that every view uses for it.
+fn label(knob: Knob) -> &'static str {
+    match knob {
+        Knob::Sensitivity => "Repeats before a stop",
+        Knob::Limit(_) => knob.label(),
+    }
+}
+
+/// A value in the unit of its [`label`].
+fn position(app: App, knob: Knob, value: f64) -> f64 {
+    if knob != Knob::Sensitivity {
+        return value;
+    }
+    let mut rules = app.policy.read_untracked().rules(None, None);
+    rules.sensitivity = value;
+    repeats_allowed(&rules).into()
+}
+
+fn show(app: App, knob: Knob, value: f64) -> String {
+    match position(app, knob, value) {
+        _ if knob != Knob::Sensitivity => knob.show(value),
+        repeats if repeats == f64::from(BUDGETS_ONLY) => "no limit".to_owned(),
+        repeats => count(repeats),
+    }
+}
+
+fn sentence(app: App, knob: Knob, point: Point, good: &str) -> String {
     let good = counted(point.good_stopped as usize, &format!("{good} run"));
     format!(
         "{} at {} saves {} and stops {good}.",
-        knob.label(),
-        knob.show(point.value),
+        label(knob),
+        show(app, knob, point.value),
         amount(point.saved_usd)
     )
 }
@@ -191,10 +234,11 @@ fn saved_label(sweep: &Sweep) -> &'static str {
     }
 }
 
-fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
+fn by_value(app: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
     let point = sweep.points.get(handle)?;
     let [good, failed] = sweep.outcomes();
     let format = match sweep.knob.kind() {
+        _ if sweep.knob == Knob::Sensitivity => Format::Count,
         Kind::Count => Format::Count,
         Kind::Dollars => Format::Dollars,
         Kind::Seconds => Format::Seconds,
@@ -211,9 +255,14 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
         ),
         note: "Drag the handle, or use the arrow keys. Other settings stay as they are.".to_owned(),
         plot: Plot::Lines(Lines {
-            x: Axis::new(sweep.knob.label(), format).logarithmic(format != Format::Percent),
+            x: Axis::new(label(sweep.knob), format).logarithmic(format != Format::Percent),
             y: Axis::new("Share", Format::Percent),
-            xs: values(sweep, |point| point.value),
+            xs: Vec::from_iter(
+                sweep
+                    .points
+                    .iter()
+                    .map(|point| position(app, sweep.knob, point.value)),
+            ),
             series: vec![
                 Series::line(
                     &format!("{} on {failed} runs", saved_label(sweep)),
@@ -232,7 +281,7 @@ fn by_value(sweep: &Sweep, handle: usize) -> Option<Chart> {
     })
 }
 
-fn trade_off(sweep: &Sweep, handle: usize) -> Option<Chart> {
+fn trade_off(_: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
     let [good, _] = sweep.outcomes();
     let free = sweep
         .points

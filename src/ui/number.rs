@@ -123,7 +123,6 @@ pub fn Slider(
     range: (f64, f64),
     value: Signal<f64>,
     on_change: Callback<f64>,
-    #[prop(optional)] id: Option<&'static str>,
 ) -> impl IntoView {
     let (low, span) = (range.0, (range.1 / range.0).ln());
     let value_at =
@@ -143,7 +142,7 @@ pub fn Slider(
         on_change.run(value_at(held.get_untracked()));
     };
     view! {
-        <input type="range" id=id aria-label=label aria-valuetext=move || kind.show(value.get()) prop:value=position on:input=on_input />
+        <input type="range" aria-label=label aria-valuetext=move || kind.show(value.get()) prop:value=position on:input=on_input />
     }
 }
 

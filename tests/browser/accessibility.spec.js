@@ -76,6 +76,6 @@ test("the strip, the slider and the dialog work by keyboard", async ({ app, page
   await expect(strip).toBeFocused();
   const stop = await app.stopStep();
   await page.keyboard.press("Tab");
-  await page.keyboard.press("End");
+  await page.keyboard.press("Home");
   await expect.poll(() => app.stopStep()).toBeLessThan(stop);
 });

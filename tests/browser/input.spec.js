@@ -127,7 +127,7 @@ test("no request, link, cookie or lasting setting carries trace content", async 
   await app.paste(trace);
   await app.expectSteps(9);
   await app.drop(`${secret}.json`, trace);
-  await page.locator("#sensitivity").fill("70");
+  await page.locator("#sensitivity").fill("1");
   for (const panel of ["guard", "incident", "bill", "live"]) await app.expand(panel);
   await app.go("Monthly cost");
   await app.button("Loaded runs").click();

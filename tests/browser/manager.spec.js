@@ -24,11 +24,11 @@ test("from a described workload and a negotiated price to a chart and a CSV", as
 
   const chart = page.locator("#chart-monthly-cost");
   const save = (name) => app.download(chart.getByRole("button", { name }));
-  expect(String(await save("SVG"))).toMatch(/^<svg[^]*is cheapest[^]*Useful work[^]*house-model/);
+  expect(String(await save("SVG"))).toMatch(/^<svg[^>]*><rect[^]*The options cost[^]*house-model[^]*Threshold[^]*Custom[^]*prices/);
   expect((await save("PNG")).subarray(1, 4).toString()).toBe("PNG");
-  expect(String(await save("CSV"))).toContain("house-model,95,0,0,95");
+  expect(String(await save("CSV"))).toMatch(/house-model \([a-z ]+\),95,0,.*Custom prices/);
   await chart.getByRole("button", { name: "Table" }).click();
-  await expect(chart.getByRole("row", { name: /house-model/ })).toContainText("$95.00");
+  await expect(chart.getByRole("row", { name: /house-model/ })).toContainText("$95");
   expect(String(await page.pdf()).match(/\/Type \/Page\b/g)).toHaveLength(1);
 
   await expect.poll(() => page.evaluate(() => history.state)).toContain("house-model");
@@ -78,9 +78,8 @@ test("an unknown model is unpriced until the user prices it", async ({ app, page
   await app.button("Save price").click();
   await expect(app.verdict).toContainText(/wasting about \$/);
   await app.go("Monthly cost");
-  await app.button("Loaded runs").click();
   await expect(page.locator(".verdict")).toContainText("Projected from one run");
-  await expect(page.locator("#monthly-verdict")).toContainText("On house-model");
+  await expect(page.locator("#monthly-basis")).toContainText("The bill is for house-model");
 });
 
 test("a newer catalog is kept, and a bad one is refused", async ({ app, page }) => {
@@ -116,7 +115,7 @@ test("from many runs to a cap, the good runs that it cuts, and a calibrated poli
   await expect(page.locator("#chart-sweep svg")).toContainText("Steps");
   await expect(app.button("Use this value")).toBeHidden();
   const plot = page.locator("#chart-sweep .plot");
-  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 150, y: 100 } });
+  await plot.dragTo(plot, { sourcePosition: { x: 350, y: 100 }, targetPosition: { x: 52, y: 100 } });
   await expect(page.locator("#good-stopped")).toContainText("more");
   const cap = (await page.locator("#sweep-verdict").textContent()).match(/Steps at (\d+)/)[1];
   await page.locator("#good-stopped a").first().click();
@@ -145,14 +144,34 @@ test("a tuned policy outlives a slip, and its snippet names the task type", asyn
   await expect(await app.expand("live")).toContainText(/task_type="(research|support)"/);
 });
 
-test("estimates, unpriced models and good work that is cut show beside the month's figures", async ({ app, page }) => {
-  await app.open("#view=tune");
-  await app.button("support").click();
-  await app.go("Monthly cost");
-  await app.button("Loaded runs").click();
-  await expect(page.locator("#work-cut")).toContainText(/cuts off \$/);
-
+test("estimates and unpriced models show beside the month's figures", async ({ app, page }) => {
+  await app.open();
   await app.choose([file("a.json", looping()), file("b.json", looping(9, { model: "house-model" }))]);
-  await expect(page.locator(".verdict .notes")).toContainText(/2 of 2 runs.*estimated.*1 of 2 runs.*house-model/);
+  await app.go("Monthly cost");
+  await expect(page.locator(".verdict .notes")).toContainText(/2 of 2 runs.*estimated.*leaves out 9 steps.*house-model/);
   await expect(page.locator(".inputs")).toContainText(/Prompt tokens[\d,]+estimated/);
+});
+
+test("a model has one price however it is spelled, which can be edited, and a private model goes with its price", async ({ app, page }) => {
+  await app.open("#view=cost");
+  const entries = page.locator(".own-prices li");
+  await savePrice(app, "openai/GPT-4o", "1", "2");
+  await expect(entries).toHaveText([/^gpt-4o: \$1 in/]);
+  await savePrice(app, "gpt-4o", "3", "4");
+  await expect(entries).toHaveText([/^gpt-4o: \$3 in/]);
+  await app.button("Edit").click();
+  await expect(page.locator("#own-prices").getByRole("textbox", { name: /^Output/ })).toHaveValue("$4");
+
+  await savePrice(app, "house-model", "2", "10");
+  await app.button("The article's, as quoted").click();
+  await expect(page.locator(".models")).toContainText("house-model");
+  await entries.last().getByRole("button", { name: "Remove" }).click();
+  await expect(page.locator(".models")).not.toContainText("house-model");
+});
+
+test("Tune weighs its recommendation against the good runs that it stops", async ({ app, page }) => {
+  await app.open("#view=tune");
+  await expect(page.locator("#recommended-trade")).toContainText(/would save \$.* a month more.*go from \d+ to \d+/);
+  await app.field("Cost of a wrong stop").fill("$500");
+  await expect(page.locator("#recommended-trade")).toContainText("Keep the present policy");
 });

@@ -47,10 +47,10 @@ test("one slider moves the stop and the money everywhere", async ({ app, page })
   await app.open();
   await expect(followers.at(-1)).toBeAttached();
   const [stop, ...texts] = await Promise.all([app.stopStep(), ...followers.map((part) => part.textContent())]);
-  await page.locator("#sensitivity").fill("15");
+  await page.locator("#sensitivity").fill("6");
   await expect.poll(() => app.stopStep()).toBeGreaterThan(stop);
   for (const [index, part] of followers.entries()) await expect(part).not.toHaveText(texts[index]);
-  await page.locator("#sensitivity").fill("50");
+  await page.locator("#sensitivity").fill("3");
   for (const [index, part] of followers.entries()) await expect(part).toHaveText(texts[index]);
 });
 

@@ -2,14 +2,13 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "./support/app.js";
 import { serveSite } from "./support/server.js";
-import { file, healthy } from "./support/traces.js";
 
 test("a link restores the view, the example and the settings", async ({ app, page, browser }) => {
   await app.open();
   await app.pick("oscillation");
   await app.expectSteps(35);
   const usual = await app.stopStep();
-  await page.locator("#sensitivity").fill("30");
+  await page.locator("#sensitivity").fill("5");
   await expect.poll(() => app.stopStep()).not.toBe(usual);
   const stop = await app.stopStep();
   await app.go("Monthly cost");
@@ -83,12 +82,18 @@ test("the example article follows its widget", async ({ app, page }) => {
   await expect(page.frameLocator("iframe").last().getByRole("textbox", { name: "Runs a month" })).toHaveValue("50,000");
 });
 
-test("a link to one's own runs describes their averages, on their model", async ({ app, page, browser }) => {
-  await app.open("#view=cost");
-  await app.button("Loaded runs").click();
-  await app.choose(file("run.json", healthy({ model: "gpt-4o" })));
-  await expect(page.locator("#monthly-verdict")).toContainText(/On gpt-4o/i);
-  const other = await browser.newPage();
-  await other.goto(await app.copy(app.button("Copy link")));
-  await expect(other.locator("#monthly-verdict")).toHaveText(await page.locator("#monthly-verdict").textContent());
+test("a link holds only the prices of the models shown, and they end with it", async ({ app, page }) => {
+  const price = (model) => ({ model, input: 7, output: 1 });
+  await app.open();
+  await page.evaluate((prices) => localStorage.setItem("loopmeter.prices", JSON.stringify({ version: 1, prices })), ["gpt-4o", "o3"].map(price));
+  await app.open(`index.html#v=1&view=cost&plan={"models":["gpt-4o"]}`);
+  const link = await app.copy(app.button("Copy link"));
+  expect(JSON.parse(new URLSearchParams(link.split("#")[1]).get("prices")).prices.map(({ model }) => model)).toEqual(["gpt-4o"]);
+
+  await page.evaluate(() => localStorage.clear());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await expect(page.locator("#own-prices")).toContainText("In use for 1 model");
+  await page.evaluate(() => (location.hash = 'v=1&view=cost&plan={"models":["gpt-4o"]}'));
+  await expect(page.locator(".models")).toContainText("$2.50 in");
 });

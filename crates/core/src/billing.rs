@@ -26,10 +26,39 @@ pub struct Billing {
     pub charged_usd: Option<f64>,
     /// A tool's own estimate in dollars. It is the bill only where the model has no price.
     pub estimated_usd: Option<f64>,
+    /// Set where it is a sum of many requests, as a row of a usage export is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summed: Option<Summed>,
     /// The usage fields that were not understood, and so are not priced.
     pub unknown_fields: Vec<String>,
     /// The token counts that could not be read, as written. They leave the request unpriced.
     pub unreadable_counts: Vec<String>,
+}
+
+/// What is known of the requests in a sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Summed {
+    /// How many they are.
+    pub requests: Option<u64>,
+    /// Whether each had a prompt of over 200,000 tokens.
+    pub long_context: bool,
+}
+
+impl Summed {
+    /// The size of prompt at which to price them. An ordinary one can be cached, and reaches no long-context tier.
+    pub fn prompt_tokens(self) -> f64 {
+        if self.long_context {
+            201_000.0
+        } else {
+            4_100.0
+        }
+    }
+
+    /// How many fees for a request they pay.
+    pub fn fees(self) -> f64 {
+        self.requests.unwrap_or(1) as f64
+    }
 }
 
 /// A kind of token within a [`Usage`], or a use of a tool that the provider runs.
@@ -110,6 +139,7 @@ impl Billing {
         if first.inner_calls.is_empty() {
             first.inner_calls = second.inner_calls;
         }
+        first.summed = first.summed.or(second.summed);
         first.charged_usd = first.charged_usd.or(second.charged_usd);
         first.estimated_usd = first.estimated_usd.or(second.estimated_usd);
         for (own, other) in [

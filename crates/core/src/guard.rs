@@ -28,7 +28,7 @@ pub struct Repeat {
 }
 
 /// The guard's answer to one step. It uses nothing after that step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Decision {
     /// The step's number in the run, from 1.
     pub step: u32,

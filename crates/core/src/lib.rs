@@ -22,7 +22,7 @@ mod text;
 mod time;
 mod usage;
 
-pub use billing::{Billing, InnerCall, Item};
+pub use billing::{Billing, InnerCall, Item, Summed};
 pub use code::{Code, Reference};
 pub use dollars::Dollars;
 pub use facts::Reason;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use chrono::NaiveDate;
-use loopmeter_core::{Item, Timestamp, Usage};
+use loopmeter_core::{Item, Summed, Timestamp, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::price::{Cost, Items, Rate, Tokens};
@@ -97,11 +97,17 @@ impl Status {
 impl Model {
     /// What an ordinary request made at this time costs. A [`Pricer`](crate::Pricer) prices any other.
     pub fn price(&self, usage: &Usage, at: Timestamp) -> Cost {
-        self.standard_cost(usage, &Items::new(), at)
+        self.standard_cost(usage, &Items::new(), None, at)
     }
 
     /// The cost of a call before any tier, speed or region changes it.
-    pub(crate) fn standard_cost(&self, usage: &Usage, items: &Items, at: Timestamp) -> Cost {
+    pub(crate) fn standard_cost(
+        &self,
+        usage: &Usage,
+        items: &Items,
+        summed: Option<Summed>,
+        at: Timestamp,
+    ) -> Cost {
         let tokens = Tokens::from(usage);
         let uses = |count: Option<u64>| match count.unwrap_or(0) {
             count if self.one_search_a_request => count.min(1) as f64,
@@ -110,9 +116,13 @@ impl Model {
         let other_tools = uses(items.get(&Item::FileSearches).copied())
             * self.per_1000_file_searches
             + uses(items.get(&Item::MapSearches).copied()) * self.per_1000_map_searches;
-        let rate = self.rate(tokens.input(), at);
+        let rate = self.rate(summed.map_or(tokens.input(), Summed::prompt_tokens), at);
         Cost {
-            searches: self.fees(rate, 1.0, uses(usage.web_searches)) + other_tools / 1e3,
+            searches: self.fees(
+                rate,
+                summed.map_or(1.0, Summed::fees),
+                uses(usage.web_searches),
+            ) + other_tools / 1e3,
             ..rate.cost_with(tokens, items)
         }
     }

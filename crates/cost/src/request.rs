@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use loopmeter_core::{Billing, Dollars, Item, Timestamp, Usage};
+use loopmeter_core::{Billing, Dollars, Item, Summed, Timestamp, Usage};
 
 use crate::catalog::Listing;
 use crate::caveat::item_name;
 use crate::price::{Items, Tokens};
-use crate::{Catalog, Caveat, Cost, Model, Term};
+use crate::{Catalog, Caveat, Cost, Model, Rate, Term};
 
 /// How many pairs of seller and name are remembered. A run seldom uses more than a few.
 const LISTINGS_KEPT: usize = 32;
@@ -231,9 +231,10 @@ impl<'a> Pricer<'a> {
                 kind: "web searches",
             });
         }
-        let prompt = Tokens::from(&call.usage).input();
-        let mut cost = model.standard_cost(&call.usage, call.items, at);
-        note_missing_rates(model, call, at, caveats);
+        let prompt =
+            (billing.summed).map_or(Tokens::from(&call.usage).input(), Summed::prompt_tokens);
+        let mut cost = model.standard_cost(&call.usage, call.items, billing.summed, at);
+        note_missing_rates(model, call, model.rate(prompt, at), caveats);
         // A model with no premium for Vertex AI's regional endpoints costs the same at all of them.
         let has_premium = || {
             model
@@ -284,8 +285,7 @@ fn is_amount(usd: &f64) -> bool {
     (0.0..=1e12).contains(usd)
 }
 
-fn note_missing_rates(model: &Model, call: &Call, at: Timestamp, caveats: &mut Vec<Caveat>) {
-    let rate = model.rate(Tokens::from(&call.usage).input(), at);
+fn note_missing_rates(model: &Model, call: &Call, rate: &Rate, caveats: &mut Vec<Caveat>) {
     let any = |count: Option<u64>| count.is_some_and(|count| count > 0);
     let has = |item| any(call.items.get(&item).copied());
     // Images and video in a prompt are ordinary input wherever they have no rate, and reasoning is output.

@@ -77,6 +77,12 @@ pub const FORMATS: &[Format] = formats! {
     "Write each `span.export()` as a line of JSON from a trace processor, or save `result.to_input_list()`."
     "react-text" "ReAct and LangChain verbose text"
     "Copy the `Thought:`, `Action:` and `Observation:` lines, or what `verbose=True` prints."
+    "openai-console" "OpenAI usage or cost export"
+    "Export a CSV from the console's Usage page, grouped by model, or for costs by line item."
+    "anthropic-console" "Anthropic usage or cost export"
+    "Export a CSV from the console's Usage page. The Cost page's has no tokens, so it cannot price other models."
+    "openrouter-activity" "OpenRouter activity export"
+    "Export a CSV from the Activity page."
     "steps" "Step list"
     "Type or log one object a step, such as `{\"output\": \"…\", \"usage\": {\"input\": 1200, \"output\": 80}}`."
 };

@@ -42,6 +42,8 @@ pub struct RunInfo {
     pub stated_cost_usd: Option<f64>,
     /// The export lacks the text that detection needs.
     pub content_missing: bool,
+    /// It is a console's record of usage or cost, whose steps are unrelated requests or sums of them.
+    pub is_usage_export: bool,
     /// Some final output counts were never written, so recorded output is a floor.
     pub output_is_floor: bool,
     /// Usage was recorded only for the whole run, and is shared out among its steps by size.

@@ -25,8 +25,17 @@ impl Replay {
     pub fn of(run: &Run, bill: &Bill, policy: &Policy) -> Self {
         let model = run.model().or(bill.assumed_model.as_deref());
         let mut guard = Guard::new(policy, run.info.task_type.as_deref(), model);
-        let decisions = (run.steps.iter().zip(&bill.steps))
-            .map(|(step, &usd)| {
+        let decisions = (1..)
+            .zip(run.steps.iter().zip(&bill.steps))
+            .map(|(number, (step, &usd))| {
+                // An export's rows are no agent's run, so not even a budget applies to them.
+                if run.info.is_usage_export {
+                    return Decision {
+                        step: number,
+                        task: 1,
+                        ..Decision::default()
+                    };
+                }
                 guard.observe(
                     &step.fingerprint,
                     Spend {

@@ -93,7 +93,10 @@ fn headline(report: &Report, info: &RunInfo, waste: Waste) -> String {
         let cost = (report.cost_usd.known())
             .map(|_| format!(", which cost {}", roughly(report.cost_usd)))
             .unwrap_or_default();
-        return if info.content_missing {
+        return if info.is_usage_export {
+            let rows = counted(report.steps as usize, "row");
+            format!("Finding loops needs traces. This is a usage export of {rows}{cost}.")
+        } else if info.content_missing {
             format!("Loops could not be checked: this export lacks the text of its {steps}{cost}.")
         } else if gap(report).is_some() {
             format!("There is no loop in the {steps} that could be read{cost}.")

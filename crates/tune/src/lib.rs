@@ -28,12 +28,14 @@ mod recommend;
 mod sample;
 mod summary;
 mod sweep;
+mod trade;
 mod trial;
 mod tuned;
 
 pub use budgets::Budget;
 pub use recommend::{Change, Group, Recommendation};
-pub use sample::sample_run;
+pub use sample::Sampler;
 pub use summary::{Grouping, Summary};
 pub use sweep::{Knob, Point, Sweep};
+pub use trade::{Stakes, Trade};
 pub use trial::{Listing, Outcome, Stop, Trial};

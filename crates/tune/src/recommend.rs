@@ -5,7 +5,7 @@ use loopmeter_cost::format::{count, percent};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Budget, Grouping, Knob, Summary, Trial,
+    Budget, Grouping, Knob, Summary, Trade, Trial,
     calibrate::{Obstacle, calibrate, runs_needed},
     tuned::{Tuned, preset_limit, raised_budget},
 };
@@ -19,6 +19,8 @@ pub struct Recommendation {
     pub groups: Vec<Group>,
     /// What a reader must know of the runs and the policy as a whole.
     pub caveats: Vec<String>,
+    /// What the starting policy saves and stops, and then the recommended one.
+    pub trades: [Trade; 2],
 }
 
 /// Runs that are calibrated together.
@@ -109,6 +111,7 @@ impl Recommendation {
         };
         Self {
             groups: groups.into_iter().map(group).collect(),
+            trades: [base, &policy].map(|policy| Trade::of(trials, policy)),
             policy,
             caveats,
         }

@@ -1,7 +1,7 @@
 //! One replayed run, with what is needed to try any limit on it.
 
 use loopmeter_core::{Dollars, Gauge, Policy, Readings, Rules};
-use loopmeter_cost::csv;
+use loopmeter_cost::{csv, forecast::SampleStop};
 use loopmeter_report::{Bill, Replay, Run};
 use serde::{Deserialize, Serialize};
 
@@ -168,6 +168,26 @@ impl Trial {
             looped: self.looped,
             stop: self.stop(policy),
         }
+    }
+
+    /// What comes of a stop. In a good run it saves nothing, and where failure is only presumed it saves just the loop.
+    pub(crate) fn effect(&self, stop: Option<Stop>) -> Option<SampleStop> {
+        let step = stop?.step;
+        let saves_until = match self.outcome() {
+            Outcome::Good | Outcome::PresumedGood => step,
+            Outcome::PresumedFailed => self.loop_ends[step as usize - 1],
+            Outcome::Failed => self.readings.len() as u32,
+        };
+        Some(SampleStop {
+            step,
+            saves_until,
+            is_wrong: self.is_good(),
+        })
+    }
+
+    /// The dollars spent after a step.
+    pub(crate) fn after(&self, step: u32) -> Dollars {
+        self.later_usd[step as usize - 1]
     }
 
     pub(crate) fn is_good(&self) -> bool {

@@ -5,6 +5,7 @@
 //! Rust, tested without a browser; `main.rs` connects it to one.
 
 pub mod examples;
+mod figures;
 mod marks;
 mod opening;
 mod protocol;

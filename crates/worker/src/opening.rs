@@ -88,11 +88,7 @@ fn first_answers(session: &mut Session) -> Vec<(Vec<u8>, Vec<u8>)> {
         GetOverview.into(),
         GetPrices.into(),
         GetRows::default().into(),
-        Plan {
-            from_runs: true,
-            ..Plan::default()
-        }
-        .into(),
+        Plan::default().for_loaded_runs().into(),
         Diagnose.into(),
     ];
     let requests = questions

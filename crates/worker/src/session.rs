@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use loopmeter_core::{Policy, Timestamp};
 use loopmeter_cost::{Catalog, Overrides, forecast::Sample};
 use loopmeter_report::{Bill, Pricing, Replay, Traces};
-use loopmeter_tune::Trial;
+use loopmeter_tune::{Sampler, Trial};
 
 use crate::{
     Request, Settings,
@@ -33,6 +33,8 @@ pub struct Session {
     bills: Vec<Bill>,
     replays: Vec<Replay>,
     sample: OnceCell<Sample>,
+    /// What the sample adds to each step that records no usage.
+    prompt_tokens: Option<u64>,
     trials: OnceCell<Vec<Trial>>,
     run_keys: OnceCell<Vec<String>>,
     /// The task types that the traces themselves give.
@@ -115,10 +117,10 @@ impl Session {
             let priced = self.traces.runs.iter().zip(&self.bills);
             self.replays
                 .extend(priced.map(|(run, bill)| Replay::of(run, bill, &self.policy)));
-            self.sample.take();
         }
         if replay || !kept(|a, b| a.marks == b.marks) {
             self.trials.take();
+            self.sample.take();
         }
         if !kept(PartialEq::eq) {
             self.row_index = None;
@@ -189,12 +191,26 @@ impl Session {
         })
     }
 
+    pub(crate) fn set_prompt_tokens(&mut self, tokens: Option<u64>) {
+        if std::mem::replace(&mut self.prompt_tokens, tokens) != tokens {
+            self.sample.take();
+        }
+    }
+
     pub(crate) fn sample(&self) -> &Sample {
         self.sample.get_or_init(|| {
-            Sample::new(
-                self.runs()
-                    .map(|each| loopmeter_tune::sample_run(each.run, each.bill, each.replay)),
-            )
+            let pricing = Pricing {
+                catalog: &self.catalog,
+                model: self
+                    .settings
+                    .as_ref()
+                    .and_then(|settings| settings.model.as_deref()),
+                today: self.today,
+            };
+            Sampler::new(&self.policy, pricing, self.prompt_tokens)
+                .sample(self.runs().zip(self.trials()), |sampler, (each, trial)| {
+                    sampler.run(each.run, each.bill, each.replay, trial)
+                })
         })
     }
 }

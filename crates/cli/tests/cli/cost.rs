@@ -67,10 +67,76 @@ fn traces_are_measured() {
         r#"[{"output": "Done.", "model": "flat", "usage": {"input": 1000, "output": 100}}]"#;
     let table = on_test_catalog("cost - --models flat --runs-per-month 2000 --csv", trace).stdout;
     assert!(
-        table.lines().nth(1).unwrap().starts_with("flat,6,3."),
+        table.lines().nth(2).unwrap().starts_with("flat,6,3."),
         "{table}"
     );
     assert_eq!(on_test_catalog("cost - --steps 5", trace).status, 2);
+}
+
+#[test]
+fn differences_are_from_each_call_at_its_own_model() {
+    let step = |model| {
+        format!(
+            r#"{{"output": "By {model}.", "model": "{model}", "usage": {{"input": 1000, "output": 100}}}}"#
+        )
+    };
+    let trace = format!("[{}, {}]", step("flat"), step("small"));
+    let lines = |flags| {
+        on_test_catalog(
+            &format!("cost - --models small,flat --json {flags}"),
+            &trace,
+        )
+        .json_lines()
+    };
+    let rows = lines("--runs-per-month 1000");
+    assert_eq!(rows[0]["model"], "as recorded");
+    assert_close(&rows[0]["monthly_usd"], 3.0 + 0.14);
+    assert_close(&rows[1]["delta_usd"], 0.28 - (3.0 + 0.14));
+    assert_close(
+        &lines("--runs-per-month 1000 --baseline flat")[1]["delta_usd"],
+        0.28 - 6.0,
+    );
+    assert_close(&lines("--invoice $314")[2]["monthly_usd"], 600.0);
+}
+
+#[test]
+fn runs_with_no_usage_get_no_range_without_the_size_of_the_prompt() {
+    let line = |flags| {
+        let line = format!("cost - --models flat --runs-per-month 1000 --json{flags}");
+        on_test_catalog(&line, r#"[{"output": "Done.", "model": "flat"}]"#)
+            .json_lines()
+            .remove(0)
+    };
+    let (bare, sized) = (line(""), line(" --unlogged-tokens 5k"));
+    assert!(bare["high_usd"].is_null() && sized["high_usd"].is_number());
+    assert_close(
+        &sized["monthly_usd"],
+        bare["monthly_usd"].as_f64().unwrap() + 10.0,
+    );
+}
+
+#[test]
+fn a_row_of_an_export_is_many_requests_and_reaches_no_tier_or_budget() {
+    let export = |input: u64| {
+        format!(
+            "start_time,start_time_iso,end_time_iso,model,input_tokens,output_tokens\n1900000000,a,b,tiered,{input},0\n"
+        )
+    };
+    let month =
+        |input| on_test_catalog("cost - --models tiered --json", &export(input)).json_lines();
+    let (small, large) = (month(1000), month(1_000_000_000));
+    let day = &on_test_catalog("price tiered --input 1000 --json", "").json_lines()[0]["cost_usd"];
+    assert_close(&small[0]["monthly_usd"], 30.0 * day.as_f64().unwrap());
+    for row in &large {
+        assert_close(&row["monthly_usd"], 3e7 * day.as_f64().unwrap());
+        assert_close(&row["unfit_calls"], 0.0);
+    }
+    let checked = on_test_catalog("check -", &export(1_000_000_000));
+    assert!(
+        checked.stdout.contains("needs traces") && !checked.stdout.contains("budget"),
+        "{}",
+        checked.stdout
+    );
 }
 
 #[test]

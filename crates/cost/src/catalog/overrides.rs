@@ -117,10 +117,8 @@ impl Catalog {
     pub fn with_overrides(&self, overrides: &Overrides) -> Result<Self, CatalogError> {
         let mut catalog = self.clone();
         for price in &overrides.prices {
-            // A price for one fine-tune or route must not spread to the others of its model.
-            let name = price.model.trim().to_ascii_lowercase();
-            let index = match catalog.names.sold_by(None, &name) {
-                Some((index, _)) => index,
+            let index = match catalog.priced_as(&price.model) {
+                Some(index) => index,
                 None => catalog.add(price.model.trim()),
             };
             let model = &mut catalog.models[index];
@@ -134,6 +132,23 @@ impl Catalog {
             check(model)?;
         }
         Ok(catalog)
+    }
+
+    /// The one name under which a price for this model belongs, however it is spelled.
+    pub fn price_key(&self, name: &str) -> String {
+        let listed = self.priced_as(name);
+        listed
+            .map_or(name.trim(), |index| &self.models[index].id)
+            .to_owned()
+    }
+
+    /// A price for one fine-tune or route must not spread to the others of its model.
+    fn priced_as(&self, name: &str) -> Option<usize> {
+        Some(
+            self.names
+                .sold_by(None, &name.trim().to_ascii_lowercase())?
+                .0,
+        )
     }
 
     /// The prices that the article quoted, to lay over the list prices.

@@ -1,12 +1,14 @@
-//! What a forecast starts from, and what a month of it costs under one tariff.
+//! What a forecast starts from, and what an average run of it costs.
 
 use serde::{Deserialize, Serialize};
 
 use super::ramp::Ramp;
+use super::sample::Class;
 use super::sizes::Sizes;
-use super::spread::share_range;
+use super::spread::{share_range, typical_cost};
 use super::tariff::{Bill, Tariff};
-use super::{Field, Sample, THRESHOLDS, Workload};
+use super::thresholds::public_share_stopped;
+use super::{Costs, Field, GuardEffect, Sample, Workload, thresholds_with};
 use crate::format;
 
 /// The work to be priced.
@@ -19,7 +21,7 @@ pub enum Basis<'a> {
         /// The guard stops a loop after this many repeats; `None` for no guard.
         stop_after: Option<u32>,
     },
-    /// As real runs went, each stopped at its own stop step.
+    /// As real runs went.
     Measured {
         /// The runs.
         sample: &'a Sample,
@@ -43,6 +45,16 @@ pub struct Input {
     pub origin: Origin,
 }
 
+impl Input {
+    pub(super) fn new(label: &str, value: String, origin: Origin) -> Self {
+        Self {
+            label: label.to_owned(),
+            value,
+            origin,
+        }
+    }
+}
+
 /// How far an [`Input`] can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
@@ -61,28 +73,7 @@ impl Origin {
     }
 }
 
-/// A month's calls, in four parts that do not overlap.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Month {
-    pub work_done: Bill,
-    pub work_forgone: Bill,
-    pub waste_remaining: Bill,
-    pub waste_prevented: Bill,
-}
-
-impl Month {
-    pub fn guarded(&self) -> Bill {
-        self.work_done.plus(self.waste_remaining)
-    }
-
-    pub fn unguarded(&self) -> Bill {
-        self.guarded()
-            .plus(self.work_forgone)
-            .plus(self.waste_prevented)
-    }
-}
-
-/// How many times a month each of a sample's healthy and looping runs happens.
+/// What part of an average run each of a sample's healthy and looping runs is.
 #[derive(Clone, Copy)]
 struct Weights {
     healthy: f64,
@@ -92,10 +83,10 @@ struct Weights {
 }
 
 impl Weights {
-    fn new(sample: &Sample, runs: f64, loop_rate: f64) -> Self {
+    fn new(sample: &Sample, loop_rate: f64) -> Self {
         let each = |share: f64, count: u32| {
             if count > 0 {
-                runs * share / f64::from(count)
+                share / f64::from(count)
             } else {
                 0.0
             }
@@ -112,39 +103,99 @@ impl Weights {
         }
     }
 
-    fn month(self, sample: &Sample, tariff: &Tariff) -> Month {
-        let bills = |pair: &[Sizes; 2]| pair.each_ref().map(|sizes| sizes.bill(tariff));
-        let (work, in_loops, waste) = (
-            bills(&sample.work),
-            bills(&sample.work_in_loops),
-            bills(&sample.waste),
+    /// An average run, where `price` gives a class's cost with the cache and without.
+    fn costs(self, sample: &Sample, price: &dyn Fn(&Sizes, f64) -> (Bill, f64)) -> Costs {
+        let mut costs = Costs::empty(
+            sample
+                .export_days()
+                .map_or(sample.good_stopped.len(), |_| 0),
         );
-        let useful = |part: usize| {
-            work[part]
-                .times(self.healthy)
-                .plus(in_loops[part].times(self.looping))
-        };
-        Month {
-            work_done: useful(0).plus(in_loops[0].plus(in_loops[1]).times(self.stand_in)),
-            work_forgone: useful(1),
-            waste_remaining: waste[0].times(self.looping),
-            waste_prevented: waste[1].times(self.looping),
+        for (class, sizes, recorded) in &sample.classes {
+            let (bill, uncached) = price(sizes, *recorded);
+            let weight = if class.in_looping_run {
+                self.looping
+            } else {
+                self.healthy
+            };
+            costs.add(*class, bill.times(weight), uncached * weight);
+            if !class.wasted {
+                costs.add(
+                    Class::default(),
+                    bill.times(self.stand_in),
+                    uncached * self.stand_in,
+                );
+            }
         }
+        costs
     }
 }
 
-fn described_month(workload: &Workload, stop_after: Option<u32>, tariff: &Tariff) -> Month {
-    let ramp = Ramp::from(workload);
+impl Costs {
+    fn empty(thresholds: usize) -> Self {
+        Self {
+            tokenizer: (1.0, 1.0),
+            guards: vec![GuardEffect::default(); thresholds],
+            ..Self::default()
+        }
+    }
+
+    fn add(&mut self, class: Class, bill: Bill, uncached: f64) {
+        *if class.wasted {
+            &mut self.waste
+        } else {
+            &mut self.useful
+        } += bill.usd;
+        self.uncached += uncached;
+        self.unfit_calls += bill.unfit;
+        for (bit, effect) in self.guards.iter_mut().enumerate() {
+            let share = |mask: u16| f64::from(mask >> bit & 1);
+            let after = share(class.after_stop);
+            *if class.wasted {
+                &mut effect.prevented
+            } else {
+                &mut effect.forgone
+            } += after * bill.usd;
+            effect.uncached += after * uncached;
+            effect.unfit_calls += after * bill.unfit;
+            effect.saved += share(class.saved) * bill.usd;
+            effect.rerun += share(class.rerun) * bill.usd;
+        }
+    }
+
+    pub(super) fn total(&self) -> f64 {
+        self.useful + self.waste
+    }
+}
+
+fn described_costs(workload: &Workload, thresholds: &[(u32, f64)], tariff: &Tariff) -> Costs {
+    let (ramp, without_cache) = (Ramp::from(workload), tariff.without_cache());
+    let price = |first: f64, end: f64, times: f64| {
+        let [bill, uncached] =
+            [tariff, &without_cache].map(|tariff| ramp.bill(tariff, first, end).times(times));
+        (bill, uncached.usd)
+    };
     let end = workload.steps + workload.loop_steps;
-    let stop = stop_after.map_or(end, |repeats| end.min(workload.steps + f64::from(repeats)));
-    let loops = workload.runs_per_month * workload.loop_rate;
-    Month {
-        work_done: ramp
-            .bill(tariff, 0.0, workload.steps)
-            .times(workload.runs_per_month * workload.agents),
-        work_forgone: Bill::default(),
-        waste_remaining: ramp.bill(tariff, workload.steps, stop).times(loops),
-        waste_prevented: ramp.bill(tariff, stop, end).times(loops),
+    let (work, uncached_work) = price(0.0, workload.steps, workload.agents);
+    let (waste, uncached_waste) = price(workload.steps, end, workload.loop_rate);
+    let effect = |&(repeats, good_stopped): &(u32, f64)| {
+        let stop = end.min(workload.steps + f64::from(repeats));
+        let (prevented, uncached) = price(stop, end, workload.loop_rate);
+        GuardEffect {
+            prevented: prevented.usd,
+            forgone: 0.0,
+            saved: prevented.usd,
+            rerun: good_stopped * work.usd,
+            uncached,
+            unfit_calls: prevented.unfit,
+        }
+    };
+    Costs {
+        useful: work.usd,
+        waste: waste.usd,
+        uncached: uncached_work + uncached_waste,
+        unfit_calls: work.unfit + waste.unfit,
+        guards: thresholds.iter().map(effect).collect(),
+        ..Costs::empty(0)
     }
 }
 
@@ -175,17 +226,28 @@ impl Basis<'_> {
         .held_in_range()
     }
 
-    /// Every input, and whether it is measured or assumed.
+    /// Whether it is a console's export, which says nothing of runs or loops.
+    fn is_export(&self) -> bool {
+        matches!(self, Self::Measured { sample, .. } if sample.export_days().is_some())
+    }
+
+    /// The chosen threshold; `None` for no guard.
+    pub fn stop_after(&self) -> Option<u32> {
+        match *self {
+            Self::Described { stop_after, .. } => stop_after,
+            Self::Measured { sample, .. } => Some(sample.stop_after).filter(|_| !self.is_export()),
+        }
+    }
+
+    /// Every input of an average run, and whether it is measured or assumed.
     pub fn inputs(&self) -> Vec<Input> {
+        if self.is_export() {
+            return Vec::new();
+        }
         let workload = self.workload();
-        let input = |label: &str, value: String, origin| Input {
-            label: label.to_owned(),
-            value,
-            origin,
-        };
         let field_input = |field: Field| {
             let origin = match (self, field) {
-                (Self::Described { .. }, _) | (_, Field::RunsPerMonth) => Origin::Assumed,
+                (Self::Described { .. }, _) => Origin::Assumed,
                 (_, Field::LoopRate) if self.measured_loop_rate().is_none() => Origin::Assumed,
                 (
                     Self::Measured { sample, .. },
@@ -201,38 +263,24 @@ impl Basis<'_> {
             } else {
                 field.show(workload[field])
             };
-            input(field.info().label, value, origin)
+            Input::new(field.info().label, value, origin)
         };
-        let last = match self {
-            Self::Described {
-                stop_after: None, ..
-            } => input("Guard", "none".to_owned(), Origin::Assumed),
-            Self::Described {
-                stop_after: Some(repeats),
-                ..
-            } => input(
-                "Repeats before a stop",
-                format::count(f64::from(*repeats)),
-                Origin::Assumed,
-            ),
-            Self::Measured { sample, .. } => input(
-                "Runs in the sample",
-                format::count(sample.runs().into()),
-                Origin::Measured,
-            ),
-        };
-        let batch = workload
-            .batch
-            .then(|| input("Prices", "batch, where offered".to_owned(), Origin::Assumed));
-        Field::ALL
+        let fields = Field::ALL
             .into_iter()
-            .map(field_input)
-            .chain([last])
-            .chain(batch)
-            .collect()
+            .filter(|&field| field != Field::RunsPerMonth);
+        let mut inputs: Vec<Input> = fields.map(field_input).collect();
+        if let Self::Measured { sample, .. } = self {
+            let runs = format::count(sample.runs().into());
+            inputs.push(Input::new("Runs in the sample", runs, Origin::Measured));
+            if let Some(tokens) = sample.prompt_tokens.filter(|_| sample.estimated_runs > 0) {
+                let tokens = format::counted(tokens as usize, "token");
+                inputs.push(Input::new("Prompt and tools", tokens, Origin::Assumed));
+            }
+        }
+        inputs
     }
 
-    fn measured_loop_rate(&self) -> Option<f64> {
+    pub(super) fn measured_loop_rate(&self) -> Option<f64> {
         match self {
             Self::Measured {
                 sample, loop_rate, ..
@@ -241,67 +289,82 @@ impl Basis<'_> {
         }
     }
 
-    pub(super) fn month(&self, tariff: &Tariff) -> Month {
-        let workload = self.workload();
-        match *self {
-            Self::Described { stop_after, .. } => described_month(&workload, stop_after, tariff),
+    /// Each threshold, with the share of all runs that are good and stopped by it.
+    pub(super) fn thresholds(&self) -> Vec<(u32, f64)> {
+        if self.is_export() {
+            return Vec::new();
+        }
+        let loop_rate = self.workload().loop_rate;
+        let good_stopped = |(index, repeats): (usize, u32)| match *self {
+            Self::Described { .. } => (repeats, (1.0 - loop_rate) * public_share_stopped(repeats)),
             Self::Measured { sample, .. } => {
-                Weights::new(sample, workload.runs_per_month, workload.loop_rate)
-                    .month(sample, tariff)
+                let weights = Weights::new(sample, loop_rate);
+                let [healthy, looping] = sample.good_stopped[index].map(f64::from);
+                (
+                    repeats,
+                    healthy * weights.healthy + looping * weights.looping,
+                )
             }
-        }
+        };
+        let thresholds = thresholds_with(self.stop_after()).into_iter();
+        thresholds.enumerate().map(good_stopped).collect()
     }
 
-    /// The month's guarded cost at the low or the high end of what a sample leaves open.
-    pub(super) fn extreme(&self, tariff: &Tariff, high: bool) -> f64 {
-        let Self::Measured { sample, .. } = *self else {
-            return self.month(tariff).guarded().usd;
-        };
-        let Workload {
-            runs_per_month,
-            loop_rate,
-            ..
-        } = self.workload();
-        let rates = match self.measured_loop_rate() {
-            Some(rate) if sample.looping_runs() > 0 => share_range(rate, sample.runs()),
-            _ => (loop_rate, loop_rate),
-        };
-        let stretch = |factor: f64| if high { factor } else { 1.0 / factor };
-        let [first, second] = [rates.0, rates.1].map(|rate| {
-            let mut weights = Weights::new(sample, runs_per_month, rate);
-            weights.healthy *= stretch(sample.healthy.factor());
-            weights.looping *= stretch(sample.looping.factor());
-            weights.stand_in *= stretch(sample.looping.factor());
-            weights.month(sample, tariff).guarded().usd
-        });
-        if high {
-            first.max(second)
-        } else {
-            first.min(second)
-        }
-    }
-
-    /// The month's cost under each of [`THRESHOLDS`], and then with no guard.
-    pub(super) fn by_threshold(&self, tariff: &Tariff) -> Vec<f64> {
+    /// An average run under one tariff.
+    pub(super) fn costs(&self, tariff: &Tariff) -> Costs {
         let workload = self.workload();
         let Self::Measured { sample, .. } = *self else {
-            let guards = THRESHOLDS.into_iter().map(Some).chain([None]);
-            return guards
-                .map(|guard| described_month(&workload, guard, tariff).guarded().usd)
-                .collect();
+            return described_costs(&workload, &self.thresholds(), tariff);
         };
-        let weights = Weights::new(sample, workload.runs_per_month, workload.loop_rate);
-        let mut total = Weights {
-            looping: 0.0,
-            ..weights
-        }
-        .month(sample, tariff)
-        .unguarded()
-        .usd;
-        let running = sample.by_threshold.iter().map(|sizes| {
-            total += sizes.bill(tariff).usd * weights.looping;
-            total
+        let without_cache = tariff.without_cache();
+        let mut costs = Weights::new(sample, workload.loop_rate).costs(sample, &|sizes, _| {
+            (sizes.bill(tariff), sizes.bill(&without_cache).usd)
         });
-        running.collect()
+        let unchanged = sample.usd_without_tokens / f64::from(sample.runs().max(1));
+        costs.add(
+            Class::default(),
+            Bill {
+                usd: unchanged,
+                unfit: 0.0,
+            },
+            unchanged,
+        );
+        costs
+    }
+}
+
+fn as_recorded(_: &Sizes, usd: f64) -> (Bill, f64) {
+    (Bill { usd, unfit: 0.0 }, 0.0)
+}
+
+impl Sample {
+    /// An average run, with each call at its own model; `None` when none has a price.
+    pub(super) fn recorded_costs(&self, loop_rate: f64) -> Option<Costs> {
+        self.recorded.known()?;
+        Some(Weights::new(self, loop_rate).costs(self, &as_recorded))
+    }
+
+    /// How far below and above this sample's mean cost the true one could be, as factors.
+    pub(super) fn spread(&self, loop_rate: f64, is_measured: bool) -> (f64, f64) {
+        if self.export_days().is_some() {
+            return (1.0, 1.0);
+        }
+        let (fewest, most) = if is_measured && self.looping_runs() > 0 {
+            share_range(loop_rate, self.runs())
+        } else {
+            (loop_rate, loop_rate)
+        };
+        let cost = |rate: f64, stretch: fn(f64) -> f64| {
+            let mut weights = Weights::new(self, rate);
+            weights.healthy *= stretch(self.healthy.factor());
+            weights.looping *= stretch(self.looping.factor());
+            weights.stand_in *= stretch(self.looping.factor());
+            let typical = |sizes: &Sizes, _| as_recorded(sizes, typical_cost(&sizes.tokens()));
+            weights.costs(self, &typical).total()
+        };
+        let mean = cost(loop_rate, |_| 1.0);
+        let low = cost(fewest, f64::recip).min(cost(most, f64::recip));
+        let high = cost(fewest, |factor| factor).max(cost(most, |factor| factor));
+        ((low / mean).min(1.0), (high / mean).max(1.0))
     }
 }

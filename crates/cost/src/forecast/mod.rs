@@ -1,7 +1,8 @@
 //! Monthly cost across models and thresholds.
 //!
-//! A [`Basis`] is a described [`Workload`] or a measured [`Sample`]. A [`Forecast`] prices it on
-//! chosen models, in a time that does not depend on the number of runs or steps.
+//! A [`Basis`] is a described [`Workload`] or a measured [`Sample`]. A [`Forecast`] prices an
+//! average run of it on chosen models, in a time that does not depend on the number of runs or
+//! steps. Those [`RunCosts`] and some [`Terms`] make a month's [`Projection`].
 //!
 //! ```
 //! use loopmeter_cost::Catalog;
@@ -20,30 +21,37 @@
 //! ```
 
 mod basis;
+mod month;
 mod presets;
 mod ramp;
 mod results;
+mod run_costs;
 mod sample;
 mod sizes;
 mod spread;
 mod tariff;
+mod thresholds;
 mod workload;
 
 use loopmeter_core::Timestamp;
 
 pub use self::basis::{Basis, Input, Origin};
+pub use self::month::Terms;
 pub use self::presets::WorkloadPreset;
 use self::ramp::Ramp;
-pub use self::results::{Burn, Delta, Monthly, Projection, Row, Series, ThresholdCosts};
-pub use self::sample::{Sample, SampleRun, SampleStep};
+pub use self::results::{Burn, Delta, Monthly, Net, Projection, Row, Series, good_runs};
+pub use self::run_costs::{AS_RECORDED, Costs, GuardEffect, ModelInfo, RunCosts, SampleInfo};
+pub use self::sample::{Sample, SampleRun, SampleStep, SampleStop};
 use self::spread::Counter;
 use self::tariff::Tariff;
+pub use self::thresholds::{
+    BUDGETS_ONLY, PUBLIC_GOOD_RUNS, THRESHOLDS, repeats_allowed, sensitivity_for, threshold_label,
+    thresholds_with,
+};
 pub use self::workload::{Field, FieldInfo, Workload};
 use crate::estimate::LARGEST_WINDOW;
-use crate::{Catalog, Model, Status, Term};
+use crate::{Catalog, Model, Term, format};
 
-/// The numbers of repeats at which [`Forecast::by_threshold`] prices a guard.
-pub const THRESHOLDS: [u32; 13] = [1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500, 1000];
 /// The lowest and highest seconds a step that [`Forecast::burn`] takes.
 pub const SECONDS_PER_STEP: (f64, f64) = (0.1, 3600.0);
 /// The fewest and most hours that [`Forecast::burn`] takes.
@@ -57,7 +65,7 @@ pub struct Forecast<'a> {
     pub catalog: &'a Catalog,
     /// The models, by any of their names.
     pub models: &'a [String],
-    /// The model from which differences are taken. It need not be among `models`.
+    /// The model from which differences are taken. It may be [`AS_RECORDED`], and need not be among `models`.
     pub baseline: &'a str,
     /// Any time on the day whose prices to use.
     pub at: Timestamp,
@@ -66,75 +74,128 @@ pub struct Forecast<'a> {
 }
 
 impl<'a> Forecast<'a> {
-    /// A month's cost on each model.
+    /// A month's cost on each model, where a wrongly stopped run is run again.
     pub fn monthly(&self) -> Projection {
-        let baseline = self.catalog.find(self.baseline);
-        let counters = self.counters(baseline);
-        let base = baseline.map(|model| self.month_on(model, &counters));
-        let row = |name: &String| {
-            let unpriced = Row {
-                model: name.clone(),
-                name: name.clone(),
-                baseline: name == self.baseline,
-                ..Row::default()
-            };
-            let Some(model) = self.catalog.find(name) else {
-                return unpriced;
-            };
-            let monthly = self.month_on(model, &counters);
-            Row {
-                name: model.name.clone(),
-                monthly: Some(monthly),
-                delta: base.map(|base| Delta::between(monthly.guarded, base.guarded)),
-                unguarded_delta: base.map(|base| Delta::between(monthly.unguarded, base.unguarded)),
-                status: model.status(self.at),
-                baseline: baseline.is_some_and(|baseline| baseline.id == model.id),
-                custom: model.custom,
-                lacks_batch: self.basis.workload().batch
-                    && model.variant(Term::Tier, "batch", 0.0, self.at).is_none(),
-                lacks_cache: self.basis.workload().cache_share > 0.0
-                    && model.rate(0.0, self.at).cache_read.is_none(),
-                ..unpriced
-            }
-        };
-        let mut rows: Vec<Row> = self.models.iter().map(row).collect();
-        mark_cheapest(&mut rows);
-        let mut caveats = match self.basis {
-            Basis::Measured { sample, .. } => sample.caveats(),
-            Basis::Described { .. } => Vec::new(),
-        };
-        let custom = rows.iter().filter(|row| row.custom);
-        caveats.extend(crate::format::custom_prices(&Vec::from_iter(
-            custom.map(|row| row.name.clone()),
-        )));
-        Projection {
-            rows,
-            inputs: self.basis.inputs(),
-            caveats,
+        self.run_costs().monthly(&self.terms())
+    }
+
+    /// The terms that the basis and the baseline give.
+    pub fn terms(&self) -> Terms<'a> {
+        Terms {
+            runs_per_month: self.basis.workload().runs_per_month,
+            baseline: Some(self.listed_baseline().map_or(self.baseline, |name| name)),
+            stop_after: self.basis.stop_after(),
+            ..Terms::default()
         }
     }
 
-    /// A month's cost under guards from strict to absent, up to the first that changes nothing.
-    pub fn by_threshold(&self) -> ThresholdCosts {
-        let mut series = self.series(&|tariff| self.basis.by_threshold(tariff));
-        let saves = |index: &usize| {
-            series
-                .iter()
-                .any(|line| line.usd[*index] < line.usd[THRESHOLDS.len()])
+    /// An average run on each model. A baseline that is not among them comes last.
+    pub fn run_costs(&self) -> RunCosts {
+        let workload = self.basis.workload();
+        let sample = match self.basis {
+            Basis::Measured { sample, .. } => Some(sample),
+            Basis::Described { .. } => None,
         };
-        let kept = (0..THRESHOLDS.len()).take_while(saves).count().max(1);
-        for line in &mut series {
-            line.usd.drain(kept..THRESHOLDS.len());
-        }
-        ThresholdCosts {
-            thresholds: THRESHOLDS[..kept]
-                .iter()
-                .copied()
-                .map(Some)
-                .chain([None])
+        let used = sample.map_or(Vec::new(), |sample| sample.models(self.catalog));
+        let recorded = sample.map(|sample| {
+            let info = ModelInfo {
+                id: AS_RECORDED.to_owned(),
+                name: "Your models".to_owned(),
+                custom: used.iter().any(|(model, _)| model.custom),
+                ..ModelInfo::default()
+            };
+            (info, sample.recorded_costs(workload.loop_rate))
+        });
+        let counters = self.counters(self.catalog.find(self.baseline));
+        let unlisted = Some(self.baseline)
+            .filter(|&name| self.listed_baseline().is_none() && ![AS_RECORDED, ""].contains(&name));
+        let names = self.models.iter().map(String::as_str).chain(unlisted);
+        let priced = names.clone().filter_map(|name| self.catalog.find(name));
+        let mut custom: Vec<String> = (priced.chain(used.iter().map(|&(model, _)| model)))
+            .filter(|model| model.custom)
+            .map(|model| model.name.clone())
+            .collect();
+        custom.sort_unstable();
+        custom.dedup();
+        let listed = format!(
+            "List prices as of {}.",
+            self.catalog.date().to_utc().date_naive()
+        );
+        let batch = (workload.batch).then(|| "Batch prices, where offered.".to_owned());
+        RunCosts {
+            thresholds: self.basis.thresholds(),
+            models: (recorded.into_iter())
+                .chain(names.map(|name| self.line(name, &counters)))
                 .collect(),
-            series,
+            sample: sample.map(|sample| self.sample_info(sample, &used)),
+            inputs: self.basis.inputs(),
+            caveats: sample.map_or(Vec::new(), Sample::caveats),
+            prices: [Some(listed), format::custom_prices(&custom), batch]
+                .into_iter()
+                .flatten()
+                .collect(),
+            workload,
         }
+    }
+
+    /// The baseline, as `models` spells it.
+    fn listed_baseline(&self) -> Option<&'a String> {
+        let id = |name: &str| self.catalog.find(name).map(|model| &model.id);
+        let wanted = id(self.baseline);
+        (self.models.iter())
+            .find(|name| *name == self.baseline || wanted.is_some() && id(name) == wanted)
+    }
+
+    fn sample_info(&self, sample: &Sample, used: &[(&Model, f64)]) -> SampleInfo {
+        let is_measured = self.basis.measured_loop_rate().is_some();
+        let labelled = sample.labelled_runs;
+        SampleInfo {
+            runs: sample.runs(),
+            export_days: sample.export_days(),
+            looping_runs: sample.looping_runs(),
+            unlabelled_runs: sample.runs() - labelled,
+            estimated_runs: sample.estimated_runs,
+            unpriced_steps: sample.recorded.unpriced_steps(),
+            lacks_prompt: sample.estimated_runs > 0 && sample.prompt_tokens.is_none(),
+            is_loop_rate_measured: is_measured,
+            success_rate: (labelled > 0).then(|| f64::from(sample.successes) / f64::from(labelled)),
+            spread: sample.spread(self.basis.workload().loop_rate, is_measured),
+            models: Vec::from_iter(
+                used.iter()
+                    .map(|(model, share)| (model.name.clone(), *share)),
+            ),
+        }
+    }
+
+    fn line(&self, name: &str, counters: &[(Counter, f64)]) -> (ModelInfo, Option<Costs>) {
+        let unpriced = ModelInfo {
+            id: name.to_owned(),
+            name: name.to_owned(),
+            ..ModelInfo::default()
+        };
+        let Some(model) = self.catalog.find(name) else {
+            return (unpriced, None);
+        };
+        let workload = self.basis.workload();
+        let info = ModelInfo {
+            name: model.name.clone(),
+            status: model.status(self.at),
+            custom: model.custom,
+            lacks_batch: workload.batch
+                && model.variant(Term::Tier, "batch", 0.0, self.at).is_none(),
+            lacks_cache: workload.cache_share > 0.0
+                && model.rate(0.0, self.at).cache_read.is_none(),
+            ..unpriced
+        };
+        let has_tokens =
+            !matches!(self.basis, Basis::Measured { sample, .. } if !sample.has_tokens());
+        (
+            ModelInfo {
+                lacks_tokens: !has_tokens,
+                ..info
+            },
+            has_tokens.then(|| self.costs_on(model, counters)),
+        )
     }
 
     /// What one loop costs when it begins at the end of a run and nothing stops it.
@@ -203,49 +264,19 @@ impl<'a> Forecast<'a> {
         sample.sources.iter().map(source).collect()
     }
 
-    fn month_on(&self, model: &'a Model, counters: &[(Counter, f64)]) -> Monthly {
+    fn costs_on(&self, model: &'a Model, counters: &[(Counter, f64)]) -> Costs {
         let tariff = self.tariff(model);
-        let month = self.basis.month(&tariff);
-        let (guarded, unguarded) = (month.guarded(), month.unguarded());
+        let costs = self.basis.costs(&tariff);
         let (mut fewest, mut most) = (1.0, 1.0);
         for (counter, share) in counters {
             let ratios = counter.ratios(model);
             fewest += share * (ratios.0 - 1.0);
             most += share * (ratios.1 - 1.0);
         }
-        Monthly {
-            useful: month.work_done.usd + month.work_forgone.usd,
-            prevented: month.waste_prevented.usd,
-            remaining: month.waste_remaining.usd,
-            forgone: month.work_forgone.usd,
-            unguarded: unguarded.usd,
-            guarded: guarded.usd,
-            low: self
-                .basis
-                .extreme(&tariff.scaled(fewest), false)
-                .min(guarded.usd),
-            high: self
-                .basis
-                .extreme(&tariff.scaled(most), true)
-                .max(guarded.usd),
-            uncached: self.basis.month(&tariff.without_cache()).guarded().usd,
-            unfit_calls: guarded.unfit,
-            unguarded_unfit_calls: unguarded.unfit,
-        }
-    }
-}
-
-fn mark_cheapest(rows: &mut [Row]) {
-    let usable_cost = |row: &Row| {
-        let is_offered = !matches!(row.status, Status::Retired { .. });
-        row.monthly
-            .filter(|monthly| is_offered && monthly.unfit_calls == 0.0)
-            .map(|monthly| monthly.guarded)
-    };
-    let least = rows.iter().filter_map(usable_cost).reduce(f64::min);
-    if rows.iter().filter(|row| row.monthly.is_some()).count() > 1 && least.is_some() {
-        for row in rows {
-            row.cheapest = usable_cost(row) == least;
+        let factor = |tokens: f64| self.basis.costs(&tariff.scaled(tokens)).total() / costs.total();
+        Costs {
+            tokenizer: (factor(fewest).min(1.0), factor(most).max(1.0)),
+            ..costs
         }
     }
 }

@@ -2,46 +2,54 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Input;
+use super::{AS_RECORDED, Input, ModelInfo, SampleInfo, threshold_label};
 use crate::csv::{self, Cell};
-use crate::{Status, format};
+use crate::format::{self, percent};
 
 /// A month on each chosen model: the same steps at other prices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Projection {
-    /// One for each model, in the order given.
+    /// The baseline's cost with no guard; `None` when it has no price.
+    pub today: Option<f64>,
+    /// One for each model, in the order given, after [`AS_RECORDED`] where the runs are real.
     pub rows: Vec<Row>,
+    /// Rising numbers of repeats, each with the good runs that it stops a month.
+    pub thresholds: Vec<(u32, f64)>,
+    /// The chosen one of them; `None` for no guard.
+    pub stop_after: Option<u32>,
+    /// The runs a month, as given or as an invoice implies.
+    pub runs_per_month: f64,
+    /// What is known of the real runs; `None` for described work.
+    pub sample: Option<SampleInfo>,
     /// What it rests on.
     pub inputs: Vec<Input>,
-    /// Whatever makes the figures less than exact, or other than list prices.
+    /// Whatever makes the figures less than exact.
     pub caveats: Vec<String>,
+    /// Which prices it uses, in whole sentences.
+    pub prices: Vec<String>,
 }
 
-/// One model's part of a [`Projection`].
+/// One model's part of a [`Projection`]. Its figures are missing when the model has no price.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
-    /// The model, as it was asked for.
-    pub model: String,
-    /// Its name for people.
-    pub name: String,
-    /// Its cost; `None` when the catalog lacks it.
-    pub monthly: Option<Monthly>,
-    /// The difference from the baseline, with the guard; `None` when either is unpriced.
-    pub delta: Option<Delta>,
-    /// The same without the guard.
-    pub unguarded_delta: Option<Delta>,
-    /// Whether it is still offered.
-    pub status: Status,
+    /// The model.
+    pub model: ModelInfo,
     /// Whether it is the baseline.
     pub baseline: bool,
-    /// Whether, of two or more, it costs least among those that are offered and fit every call.
-    pub cheapest: bool,
-    /// Whether its prices are the user's own.
-    pub custom: bool,
-    /// Whether batch prices were asked for and it has none.
-    pub lacks_batch: bool,
-    /// Whether the work uses a cache and it has no price for one.
-    pub lacks_cache: bool,
+    /// Its tokens' cost when each run ends at its stop. [`AS_RECORDED`] has no guard here.
+    pub monthly: Option<Monthly>,
+    /// How that differs from the baseline's.
+    pub delta: Option<Delta>,
+    /// Its cost under the chosen threshold, once wrong stops are paid for.
+    pub net: Option<Net>,
+    /// The repeats that it still pays for under that threshold.
+    pub waste_left: f64,
+    /// Its net cost under each threshold.
+    pub by_threshold: Vec<Net>,
+    /// How far below and above its cost the true one could be, as factors.
+    pub spread: Option<(f64, f64)>,
+    /// How often it must succeed, as a multiple of the baseline's rate, for a success to cost the same.
+    pub break_even: Option<f64>,
 }
 
 /// Dollars a month, at equal token counts on every model.
@@ -59,16 +67,45 @@ pub struct Monthly {
     pub unguarded: f64,
     /// `useful − forgone + remaining`.
     pub guarded: f64,
-    /// How low `guarded` could be, given the model's tokenizer and the size of the sample.
-    pub low: f64,
-    /// How high it could be.
-    pub high: f64,
+    /// How low and high `guarded` could be, given the tokenizer and the size of the sample.
+    /// There is none while the size of the prompt is unknown.
+    pub range: Option<(f64, f64)>,
     /// What `guarded` would be with nothing cached.
     pub uncached: f64,
     /// Calls a month that exceed the model's input limit, with the guard. They are priced as if they fit.
     pub unfit_calls: f64,
     /// The same without the guard.
     pub unguarded_unfit_calls: f64,
+}
+
+/// The trade that a guard makes, in dollars.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Net {
+    /// The cost with no guard.
+    pub unguarded: f64,
+    /// What it saves on runs that deserve their stops.
+    pub saved: f64,
+    /// What the good runs that it stops cost.
+    pub stops: f64,
+}
+
+impl Net {
+    pub(super) fn unguarded(unguarded: f64) -> Self {
+        Self {
+            unguarded,
+            ..Self::default()
+        }
+    }
+
+    /// What is saved, less what the wrong stops cost.
+    pub fn saving(self) -> f64 {
+        self.saved - self.stops
+    }
+
+    /// The cost with the guard.
+    pub fn total(self) -> f64 {
+        self.unguarded - self.saving()
+    }
 }
 
 /// A difference from the baseline.
@@ -91,13 +128,23 @@ impl Delta {
 }
 
 impl Row {
+    /// Whether it prices each call at the model that made it.
+    pub fn is_recorded(&self) -> bool {
+        self.model.id == AS_RECORDED
+    }
+
     /// What a reader must know about this row, in a few words each.
     pub fn notes(&self) -> Vec<String> {
         let Some(monthly) = self.monthly else {
-            return vec!["unpriced: not in the catalog".to_owned()];
+            let cause = if self.model.lacks_tokens {
+                "no tokens to price"
+            } else {
+                "unpriced: not in the catalog"
+            };
+            return vec![cause.to_owned()];
         };
         let unfit = |calls: f64, when: &str| {
-            let calls = format::count(calls.ceil());
+            let calls = format::count((calls - 1e-6).ceil().max(1.0));
             let noun = if calls == "1" { "call" } else { "calls" };
             format!("{calls} {noun} a month would not fit{when}")
         };
@@ -108,11 +155,10 @@ impl Row {
         };
         let flags = [
             (self.baseline, "baseline"),
-            (self.cheapest, "cheapest usable"),
-            (self.custom, "custom price"),
-            (self.lacks_batch, "no batch price"),
+            (self.model.custom, "custom price"),
+            (self.model.lacks_batch, "no batch price"),
             (
-                self.lacks_cache,
+                self.model.lacks_cache,
                 "no cache price, so all input is at full price",
             ),
         ];
@@ -120,50 +166,240 @@ impl Row {
             .into_iter()
             .filter(|(set, _)| *set)
             .map(|(_, note)| note.to_owned());
-        flags.chain(self.status.label()).chain(unfit).collect()
+        flags
+            .chain(self.model.status.label())
+            .chain(unfit)
+            .collect()
     }
 }
 
 impl Projection {
+    /// The row from which differences are taken.
+    pub fn baseline(&self) -> Option<&Row> {
+        self.rows.iter().find(|row| row.baseline)
+    }
+
+    /// Whether it rests on consoles' exports, which have no runs and no thresholds.
+    pub fn is_export(&self) -> bool {
+        (self.sample.as_ref()).is_some_and(|sample| sample.export_days.is_some())
+    }
+
+    /// How a cost differs from today's.
+    pub fn change(&self, net: Net) -> Option<Delta> {
+        Some(Delta::between(net.total(), self.today?))
+    }
+
+    /// The index of the chosen threshold.
+    pub fn chosen(&self) -> Option<usize> {
+        (self.thresholds.iter()).position(|&(repeats, _)| Some(repeats) == self.stop_after)
+    }
+
+    /// The good runs that the chosen threshold stops a month.
+    pub fn good_runs_stopped(&self) -> f64 {
+        self.chosen().map_or(0.0, |index| self.thresholds[index].1)
+    }
+
+    /// The index of the threshold that saves the baseline most; `None` when none saves anything.
+    /// Of equals it is the chosen one, or else the latest to stop.
+    pub fn best(&self) -> Option<usize> {
+        let nets = &self.baseline()?.by_threshold;
+        let saving = |index: &usize| nets[*index].saving();
+        ((0..nets.len()).chain(self.chosen()))
+            .filter(|&index| index < nets.len())
+            .max_by(|a, b| saving(a).total_cmp(&saving(b)))
+            .filter(|index| saving(index) > 0.0)
+    }
+
+    /// The success rate at which a row breaks even, in a few words.
+    pub fn break_even(&self, row: &Row) -> Option<String> {
+        let ratio = row.break_even?;
+        let today = self.sample.as_ref().and_then(|sample| sample.success_rate);
+        Some(match today.filter(|&rate| rate > 0.0) {
+            Some(rate) if rate * ratio > 1.0 => "never".to_owned(),
+            Some(rate) => percent(rate * ratio),
+            None => format!("{} of today's", percent(ratio)),
+        })
+    }
+
+    /// All that it rests on, for whatever takes these figures elsewhere.
+    pub fn assumptions(&self) -> String {
+        let inputs = (self.inputs.iter()).map(|input| format!("{}: {}.", input.label, input.value));
+        Vec::from_iter(inputs.chain(self.prices.iter().chain(&self.caveats).cloned())).join(" ")
+    }
+
+    /// Whether a person reads this month in whole dollars.
+    fn is_in_whole_dollars(&self) -> bool {
+        self.today.is_some_and(|today| today >= 100.0)
+    }
+
+    /// Dollars to the precision of the whole month, so that "$3" stands beside "$1,200" and not "$3.00".
+    pub fn dollars(&self, usd: f64) -> String {
+        let text = format::dollars(usd);
+        let whole = text
+            .strip_suffix(".00")
+            .filter(|_| self.is_in_whole_dollars());
+        whole.unwrap_or(&text).to_owned()
+    }
+
+    /// The same for a difference, with its sign.
+    pub fn signed_dollars(&self, usd: f64) -> String {
+        format!("{}{}", if usd > 0.0 { "+" } else { "" }, self.dollars(usd))
+    }
+
+    /// A cost's difference from today's, in dollars and as a share.
+    pub fn change_text(&self, net: Net) -> Option<String> {
+        let change = self.change(net)?;
+        let share = (change.share).map(|share| format!(" ({})", format::signed_percent(share)));
+        Some(self.signed_dollars(change.usd) + &share.unwrap_or_default())
+    }
+
+    /// How low and high a row's cost could be, where that is known and is more than one figure.
+    pub fn range_text(&self, row: &Row) -> Option<String> {
+        let ((low, high), total) = (row.spread?, row.net?.total());
+        let [low, high] = [low, high].map(|factor| format::dollars(total * factor));
+        (low != high).then(|| format!("{low} to {high}"))
+    }
+
+    /// Today's bill, in a sentence.
+    pub fn headline(&self) -> String {
+        let Some(base) = self.baseline() else {
+            return "Add a model to see its cost.".to_owned();
+        };
+        let name = &base.model.name;
+        let Some(today) = self.today.map(|usd| self.dollars(usd)) else {
+            return match base.is_recorded() {
+                true => "Today's bill is unknown, since the runs' models have no price.".to_owned(),
+                false => {
+                    format!("There is no price for {name}. Add one, or pick another baseline.")
+                }
+            };
+        };
+        match self.sample.as_ref().filter(|_| base.is_recorded()) {
+            None => format!("On {name} this costs {today} a month."),
+            Some(sample) => {
+                let hedge = match (sample.unpriced_steps, sample.estimated_runs) {
+                    (0, 0) => "",
+                    (_, 0) => "at least ",
+                    _ => "roughly ",
+                };
+                format!("Today this costs {hedge}{today} a month.")
+            }
+        }
+    }
+
+    /// What the chosen threshold does to the baseline, and which would do best.
+    pub fn trade(&self) -> Option<String> {
+        if self.is_export() {
+            return Some(
+                "An export holds no runs, so finding loops and choosing a threshold need traces."
+                    .to_owned(),
+            );
+        }
+        let base = self.baseline()?;
+        let net = base.net?;
+        let chosen = self.stop_after.map(|repeats| {
+            let action = threshold_label(Some(repeats)).replacen("Stop", "Stopping", 1);
+            let money = match net.saving() {
+                0.0 => "would save nothing".to_owned(),
+                usd @ ..0.0 => format!("would add {} a month", self.dollars(-usd)),
+                usd => format!("would save a net {} a month", self.dollars(usd)),
+            };
+            format!(
+                "{action} {money}, and stop {}.",
+                good_runs(self.good_runs_stopped())
+            )
+        });
+        let best = match self.best() {
+            best if best == self.chosen() => None,
+            None if net.saving() == 0.0 && chosen.is_some() => None,
+            None => Some("No guard would cost least.".to_owned()),
+            Some(best) => {
+                let action =
+                    threshold_label(Some(self.thresholds[best].0)).replacen("Stop", "Stopping", 1);
+                let usd = self.dollars(base.by_threshold[best].saving());
+                Some(format!("{action} would save most: {usd}."))
+            }
+        };
+        Some(Vec::from_iter(chosen.into_iter().chain(best)).join(" "))
+    }
+
+    /// Rounds each part of every trade as a person reads it, so that the figures on show add up.
+    pub fn rounded(mut self) -> Self {
+        let parts = match self.today {
+            _ if self.is_in_whole_dollars() => 1.0,
+            Some(1.0..) => 100.0,
+            _ => return self,
+        };
+        let round = |usd: f64| (usd * parts).round() / parts;
+        self.today = self.today.map(round);
+        for row in &mut self.rows {
+            for net in row.by_threshold.iter_mut().chain(&mut row.net) {
+                *net = Net {
+                    unguarded: round(net.unguarded),
+                    saved: round(net.saved),
+                    stops: round(net.stops),
+                };
+            }
+        }
+        self
+    }
+
+    /// A row's figures, by their names in CSV and JSON.
+    pub fn figures(&self, row: &Row) -> [(&'static str, Option<f64>); 17] {
+        let part = |pick: fn(Monthly) -> f64| row.monthly.map(pick);
+        let range = row.monthly.and_then(|monthly| monthly.range);
+        let share = row.delta.and_then(|delta| delta.share);
+        let change = row.net.and_then(|net| self.change(net));
+        [
+            ("monthly_usd", part(|monthly| monthly.guarded)),
+            ("low_usd", range.map(|range| range.0)),
+            ("high_usd", range.map(|range| range.1)),
+            ("delta_usd", row.delta.map(|delta| delta.usd)),
+            ("delta_percent", share.map(|share| share * 100.0)),
+            ("useful_usd", part(|monthly| monthly.useful)),
+            ("waste_prevented_usd", part(|monthly| monthly.prevented)),
+            ("waste_remaining_usd", part(|monthly| monthly.remaining)),
+            ("work_forgone_usd", part(|monthly| monthly.forgone)),
+            ("unguarded_usd", part(|monthly| monthly.unguarded)),
+            (
+                "uncached_usd",
+                part(|monthly| monthly.uncached).filter(|_| !row.is_recorded()),
+            ),
+            ("saved_usd", row.net.map(|net| net.saved)),
+            ("good_runs_stopped", Some(self.good_runs_stopped())),
+            ("wrong_stops_usd", row.net.map(|net| net.stops)),
+            ("net_usd", row.net.map(Net::total)),
+            ("net_delta_usd", change.map(|change| change.usd)),
+            ("break_even_success_ratio", row.break_even),
+        ]
+    }
+
     /// The rows as a table.
     pub fn to_csv(&self) -> String {
-        let header = [
-            "model",
-            "monthly_usd",
-            "low_usd",
-            "high_usd",
-            "delta_usd",
-            "delta_percent",
-            "useful_usd",
-            "waste_prevented_usd",
-            "waste_remaining_usd",
-            "work_forgone_usd",
-            "unguarded_usd",
-            "uncached_usd",
-            "notes",
-        ];
+        /// Programs may read the columns by position, and `notes` follows this many figures.
+        const BEFORE_NOTES: usize = 11;
+        let mut header = Vec::from(self.figures(&Row::default()).map(|(name, _)| name));
+        header.insert(BEFORE_NOTES, "notes");
+        header.insert(0, "model");
+        header.push("assumptions");
+        let assumptions = self.assumptions();
         let line = |row: &Row| {
-            let part = |pick: fn(Monthly) -> f64| Cell::from(row.monthly.map(pick));
-            vec![
-                row.model.as_str().into(),
-                part(|monthly| monthly.guarded),
-                part(|monthly| monthly.low),
-                part(|monthly| monthly.high),
-                row.delta.map(|delta| delta.usd).into(),
-                row.delta
-                    .and_then(|delta| delta.share)
-                    .map(|share| share * 100.0)
-                    .into(),
-                part(|monthly| monthly.useful),
-                part(|monthly| monthly.prevented),
-                part(|monthly| monthly.remaining),
-                part(|monthly| monthly.forgone),
-                part(|monthly| monthly.unguarded),
-                part(|monthly| monthly.uncached),
-                row.notes().join("; ").into(),
-            ]
+            let mut cells = Vec::from(self.figures(row).map(|(_, value)| Cell::from(value)));
+            cells.insert(BEFORE_NOTES, row.notes().join("; ").into());
+            cells.insert(0, row.model.id.as_str().into());
+            cells.push(assumptions.as_str().into());
+            cells
         };
         csv::write(&header, self.rows.iter().map(line))
+    }
+}
+
+/// An expected number of good runs, which need not be whole: "no good runs", "0.4 good runs".
+pub fn good_runs(runs: f64) -> String {
+    match runs {
+        0.0 => "no good runs".to_owned(),
+        ..0.95 => format!("{} good runs", format::compact(runs)),
+        _ => format::counted(runs.round() as usize, "good run"),
     }
 }
 
@@ -178,15 +414,6 @@ pub struct Series {
     pub usd: Vec<f64>,
 }
 
-/// Monthly cost against the number of repeats in a row after which a guard stops a run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ThresholdCosts {
-    /// Rising numbers of repeats, and last `None` for no guard.
-    pub thresholds: Vec<Option<u32>>,
-    /// The priced models.
-    pub series: Vec<Series>,
-}
-
 /// The running cost of one loop that nothing stops.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Burn {
@@ -196,41 +423,4 @@ pub struct Burn {
     pub calls: f64,
     /// The priced models.
     pub series: Vec<Series>,
-}
-
-fn series_csv(axis: &str, points: Vec<Cell>, series: &[Series]) -> String {
-    let header: Vec<&str> = [axis]
-        .into_iter()
-        .chain(series.iter().map(|line| line.model.as_str()))
-        .collect();
-    let row = |(index, point): (usize, Cell)| {
-        let values = series
-            .iter()
-            .map(|line| line.usd.get(index).copied().into());
-        [point].into_iter().chain(values).collect()
-    };
-    csv::write(&header, points.into_iter().enumerate().map(row))
-}
-
-impl ThresholdCosts {
-    /// A row for each threshold, and a column of dollars for each model.
-    pub fn to_csv(&self) -> String {
-        let label = |repeats: &Option<u32>| repeats.map_or("no guard".into(), Cell::from);
-        series_csv(
-            "stop_after_repeats",
-            self.thresholds.iter().map(label).collect(),
-            &self.series,
-        )
-    }
-}
-
-impl Burn {
-    /// A row for each time, and a column of dollars for each model.
-    pub fn to_csv(&self) -> String {
-        series_csv(
-            "hours",
-            self.hours.iter().map(|&hour| hour.into()).collect(),
-            &self.series,
-        )
-    }
 }

@@ -1,19 +1,17 @@
 //! Real runs, reduced once to sums that any model can price at once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use loopmeter_core::Usage;
-use serde::{Deserialize, Serialize};
+use loopmeter_core::{Dollars, Summed, Timestamp, Usage};
 
 use super::sizes::{Sizes, Tally};
 use super::spread::Spread;
 use super::tariff::Calls;
-use super::{THRESHOLDS, Workload};
-use crate::format::{count, counted};
+use super::{Workload, thresholds_with};
+use crate::format::{amount, count, counted};
 use crate::price::Tokens;
+use crate::{Catalog, Model};
 
-/// With fewer runs than this, the share that looped says little.
-const RUNS_FOR_A_RATE: u32 = 10;
 const ASSUMED_LOOP_RATE: f64 = 0.05;
 
 /// One step of a [`SampleRun`].
@@ -25,6 +23,21 @@ pub struct SampleStep {
     pub agent: u32,
     /// Whether it repeated an earlier step as part of a loop.
     pub wasted: bool,
+    /// What it cost at its own model and on its own terms.
+    pub usd: Dollars,
+    /// Set where it is a sum of many requests.
+    pub summed: Option<Summed>,
+}
+
+/// Where one threshold stops a run, and what comes of that.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SampleStop {
+    /// The last step taken, from 1.
+    pub step: u32,
+    /// The last step whose cost is saved. Any later ones are work that must still be done.
+    pub saves_until: u32,
+    /// Whether the run was good, so that it has to be run again.
+    pub is_wrong: bool,
 }
 
 /// One run of a [`Sample`]. It counts as looping when any step was wasted.
@@ -32,40 +45,80 @@ pub struct SampleStep {
 pub struct SampleRun {
     /// The model that counted its tokens; `None` when they were estimated.
     pub model: Option<String>,
-    /// A model of its own that the catalog lacks.
-    pub unpriced_model: Option<String>,
+    /// The dollars of each model that made its calls.
+    pub spent: Vec<(String, f64)>,
+    /// Those of them that have no price.
+    pub unpriced_models: Vec<String>,
+    /// The model that stood in where a step named none.
+    pub assumed_model: Option<String>,
+    /// The times of its first and last rows, where it is a console's export and no agent's run.
+    pub export_period: Option<(Timestamp, Timestamp)>,
+    /// Whether the input tokens of any step are estimated from its text.
+    pub is_estimated: bool,
     /// Whether a tier, a kind of token or the like made any step cost other than its plain tokens do.
     pub has_special_rates: bool,
-    /// The step, from 1, after which the guard stops it.
-    pub stop_step: Option<u32>,
+    /// Whether it succeeded, where that is known.
+    pub success: Option<bool>,
+    /// Its stop under each of [`thresholds_with`] the sample's own.
+    pub stops: Vec<Option<SampleStop>>,
     /// Its steps, in order.
     pub steps: Vec<SampleStep>,
 }
 
+/// Steps that every threshold treats alike. Each mask has a bit for each threshold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Class {
+    pub in_looping_run: bool,
+    pub wasted: bool,
+    pub after_stop: u16,
+    pub saved: u16,
+    pub rerun: u16,
+}
+
+impl Class {
+    fn add_stops(&mut self, step: u32, stops: &[Option<SampleStop>]) {
+        for (bit, stop) in (0..u16::BITS).zip(stops) {
+            let Some(stop) = stop else { continue };
+            let is_after = step > stop.step;
+            self.after_stop |= u16::from(is_after) << bit;
+            self.saved |= u16::from(is_after && step <= stop.saves_until) << bit;
+            self.rerun |= u16::from(!is_after && stop.is_wrong) << bit;
+        }
+    }
+}
+
 /// Measured runs. Building it takes one pass; its size does not grow with the number of steps.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sample {
     pub(super) healthy: Spread,
     pub(super) looping: Spread,
-    /// The steps of healthy runs, before and after the stop.
-    pub(super) work: [Sizes; 2],
-    /// The steps of looping runs that were not wasted, likewise.
-    pub(super) work_in_loops: [Sizes; 2],
-    /// The wasted steps, likewise.
-    pub(super) waste: [Sizes; 2],
-    /// The steps of looping runs, by how many of [`THRESHOLDS`] would have stopped the run sooner.
-    pub(super) by_threshold: [Sizes; THRESHOLDS.len() + 1],
+    /// The threshold of the policy in force.
+    pub(super) stop_after: u32,
+    /// Each class's calls, and what they cost as recorded.
+    pub(super) classes: Vec<(Class, Sizes, f64)>,
+    /// For each threshold, the good runs that it stops among the healthy and among the looping.
+    pub(super) good_stopped: Vec<[u32; 2]>,
     /// The tokens that each model counted.
     pub(super) sources: BTreeMap<Option<String>, f64>,
+    pub(super) recorded: Dollars,
     pub(super) estimated_runs: u32,
-    unpriced_runs: u32,
+    pub(super) prompt_tokens: Option<u64>,
+    pub(super) labelled_runs: u32,
+    pub(super) successes: u32,
+    /// What the steps that record no tokens cost.
+    pub(super) usd_without_tokens: f64,
+    export_period: Option<(Timestamp, Timestamp)>,
+    /// The cost of exports that came with traces, and are left out.
+    exports_left_out: Option<Dollars>,
+    unpriced_models: BTreeSet<String>,
+    assumed_model: Option<String>,
+    spent: BTreeMap<String, f64>,
     special_runs: u32,
-    first_unpriced_model: Option<String>,
     shape: Shape,
 }
 
 /// Sums from which to describe a typical run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Shape {
     all: Calls,
     wasted_steps: f64,
@@ -76,41 +129,79 @@ struct Shape {
 }
 
 impl Sample {
-    /// Sums up runs, taking one at a time. Runs with no steps are left out.
-    pub fn new(runs: impl IntoIterator<Item = SampleRun>) -> Self {
-        let mut sample = Self::default();
-        let mut tallies = Tallies::default();
+    /// Sums up runs, taking one at a time. Runs with no steps are left out, and so are
+    /// exports that come with traces, since they may count the same calls.
+    ///
+    /// `stop_after` is the threshold of the policy in force. `prompt_tokens` is what the caller
+    /// has added to each estimated step for its prompt and tools, if that size is known.
+    pub fn new(
+        runs: impl IntoIterator<Item = SampleRun>,
+        stop_after: u32,
+        prompt_tokens: Option<u64>,
+    ) -> Self {
+        let empty = Self {
+            stop_after,
+            prompt_tokens,
+            good_stopped: vec![[0; 2]; thresholds_with(Some(stop_after)).len()],
+            ..Self::default()
+        };
+        let (mut traces, mut exports) =
+            ((empty.clone(), BTreeMap::new()), (empty, BTreeMap::new()));
         for run in runs.into_iter().filter(|run| !run.steps.is_empty()) {
-            sample.add(run, &mut tallies);
+            let (sample, tallies) = if run.export_period.is_some() {
+                &mut exports
+            } else {
+                &mut traces
+            };
+            sample.add(run, tallies);
         }
-        [sample.work, sample.work_in_loops, sample.waste] =
-            tallies.by_stop.map(|pair| pair.map(Sizes::from));
-        sample.by_threshold = tallies.by_threshold.map(Sizes::from);
+        traces.0.exports_left_out = exports.0.export_period.map(|_| exports.0.recorded);
+        let (mut sample, tallies) = if traces.0.runs() > 0 || exports.0.runs() == 0 {
+            traces
+        } else {
+            exports
+        };
+        let classes = tallies.into_iter();
+        sample.classes =
+            Vec::from_iter(classes.map(|(class, (tally, usd))| (class, tally.into(), usd)));
         sample
     }
 
-    fn add(&mut self, run: SampleRun, tallies: &mut Tallies) {
+    /// The days from an export's first row to its last; `None` for traces.
+    pub fn export_days(&self) -> Option<u32> {
+        let (first, last) = self.export_period?;
+        let days = (last.to_utc().date_naive() - first.to_utc().date_naive()).num_days();
+        Some(days as u32 + 1)
+    }
+
+    fn add(&mut self, run: SampleRun, tallies: &mut BTreeMap<Class, (Tally, f64)>) {
         let loops = run.steps.iter().any(|step| step.wasted);
-        let stop = run.stop_step.map_or(usize::MAX, |step| step as usize);
         let mut total = Calls::default();
-        let mut agents: BTreeMap<u32, Agent> = BTreeMap::new();
-        let mut longest_streak = 0;
-        for (index, (step, call)) in run.steps.iter().zip(with_writes(&run.steps)).enumerate() {
-            tallies.by_stop[usize::from(loops) + usize::from(step.wasted)]
-                [usize::from(index >= stop)]
-            .add(&call);
-            if loops {
-                let passed = THRESHOLDS.partition_point(|&repeats| repeats <= longest_streak);
-                tallies.by_threshold[passed].add(&call);
-            }
-            let agent = agents.entry(step.agent).or_default();
-            agent.streak = if step.wasted { agent.streak + 1 } else { 0 };
-            longest_streak = longest_streak.max(agent.streak);
-            self.shape.add(
+        let mut prompts = BTreeMap::new();
+        for (number, (step, call)) in (1..).zip(
+            run.steps
+                .iter()
+                .zip(with_writes(&run.steps, run.export_period.is_none())),
+        ) {
+            let mut class = Class {
+                in_looping_run: loops,
+                wasted: step.wasted,
+                ..Class::default()
+            };
+            class.add_stops(number, &run.stops);
+            let (tally, usd) = tallies.entry(class).or_default();
+            tally.add(
                 &call,
-                agent.prompt.replace(call.tokens.input()),
-                step.wasted,
+                step.summed
+                    .map_or(call.tokens.input(), Summed::prompt_tokens),
             );
+            if step.usage.total() == 0 {
+                self.usd_without_tokens += step.usd.lower_bound();
+            }
+            *usd += step.usd.lower_bound();
+            self.recorded += step.usd;
+            let previous_prompt = prompts.insert(step.agent, call.tokens.input());
+            self.shape.add(&call, previous_prompt, step.wasted);
             total.add(&call, 1.0);
         }
         if loops {
@@ -119,11 +210,50 @@ impl Sample {
             &mut self.healthy
         }
         .add(&total.tokens);
-        self.estimated_runs += u32::from(run.model.is_none());
+        for (counts, stop) in self.good_stopped.iter_mut().zip(&run.stops) {
+            counts[usize::from(loops)] += u32::from(stop.is_some_and(|stop| stop.is_wrong));
+        }
+        for (model, usd) in run.spent {
+            *self.spent.entry(model).or_default() += usd;
+        }
+        if let Some((first, last)) = run.export_period {
+            let known = self.export_period.unwrap_or((first, last));
+            self.export_period = Some((known.0.min(first), known.1.max(last)));
+        }
+        self.unpriced_models.extend(run.unpriced_models);
+        self.assumed_model = self.assumed_model.take().or(run.assumed_model);
+        self.estimated_runs += u32::from(run.is_estimated);
         self.special_runs += u32::from(run.has_special_rates);
-        self.unpriced_runs += u32::from(run.unpriced_model.is_some());
-        self.first_unpriced_model = self.first_unpriced_model.take().or(run.unpriced_model);
+        self.labelled_runs += u32::from(run.success.is_some());
+        self.successes += u32::from(run.success == Some(true));
         *self.sources.entry(run.model).or_default() += total.tokens.input() + total.tokens.output;
+    }
+
+    /// The models of this catalog that made the calls, each with its share of the bill, dearest first.
+    pub fn models<'a>(&self, catalog: &'a Catalog) -> Vec<(&'a Model, f64)> {
+        let total = self.spent.values().sum::<f64>().max(f64::MIN_POSITIVE);
+        let mut shares: Vec<(&Model, f64)> = Vec::new();
+        for (name, usd) in &self.spent {
+            let Some(model) = catalog.find(name) else {
+                continue;
+            };
+            match shares.iter_mut().find(|(known, _)| known.id == model.id) {
+                Some((_, share)) => *share += usd / total,
+                None => shares.push((model, usd / total)),
+            }
+        }
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares
+    }
+
+    /// The models that made calls and have no price, as the traces spell them.
+    pub fn unpriced_models(&self) -> Vec<String> {
+        self.unpriced_models.iter().cloned().collect()
+    }
+
+    /// Whether it holds tokens to price on other models. A cost export may hold only dollars.
+    pub(super) fn has_tokens(&self) -> bool {
+        self.usd_without_tokens == 0.0 || self.sources.values().any(|&tokens| tokens > 0.0)
     }
 
     /// How many runs it holds.
@@ -131,7 +261,7 @@ impl Sample {
         self.healthy.runs + self.looping.runs
     }
 
-    /// Whatever makes figures from it less than exact.
+    /// Whatever makes figures from it less than exact. None of it quotes a trace.
     pub fn caveats(&self) -> Vec<String> {
         let some = |runs: u32| {
             format!(
@@ -141,19 +271,37 @@ impl Sample {
             )
         };
         let estimated = (self.estimated_runs > 0).then(|| {
-            format!("No usage is recorded in {}, so tokens are estimated from the text, with nothing cached.", some(self.estimated_runs))
+            let prompt = match self.prompt_tokens {
+                Some(_) => "",
+                None => " That leaves out the tools' definitions and any system prompt that was not logged, which can be most of the bill, so no range is given without their size.",
+            };
+            format!("No usage is recorded in {}, so tokens are estimated from the text, with nothing cached.{prompt}", some(self.estimated_runs))
         });
-        let unpriced = self.first_unpriced_model.as_ref().map(|model| {
-            format!("The model of {} has no price ({model}). The same tokens are priced at the models shown instead.", some(self.unpriced_runs))
+        let unpriced = (self.recorded.exact().is_none()).then(|| {
+            format!("Today's bill leaves out {} whose model has no price. The other models are priced on every step.", counted(self.recorded.unpriced_steps() as usize, "step"))
         });
         let special = (self.special_runs > 0).then(|| {
-            format!("Some steps in {} were billed at other than standard rates, as for a service tier, fast mode or audio. Here every token is priced at standard rates.", some(self.special_runs))
+            format!("Some steps in {} were billed at other than standard rates, as for a service tier, fast mode or audio. Today's bill keeps those rates, and the other models are at standard rates.", some(self.special_runs))
         });
-        estimated
-            .into_iter()
-            .chain(unpriced)
-            .chain(special)
-            .collect()
+        let unlabelled = self.runs() - self.labelled_runs;
+        let presumed = (unlabelled > 0 && self.export_period.is_none()).then(|| {
+            format!("No outcome is stated for {}. Such a run counts as good unless the default policy stops a loop in it.", some(unlabelled))
+        });
+        let assumed = (self.assumed_model.as_ref())
+            .map(|model| format!("Some steps name no model, so {model} is assumed for them."));
+        let left_out = self.exports_left_out.map(|usd| {
+            format!("An export of {} is left out, since it may count the same calls as the traces. To scale the traces to it, give a month of it as the invoice.", amount(usd))
+        });
+        let tokenless = (self.usd_without_tokens > 0.0).then(|| match self.has_tokens() {
+            true => "Charges that come with no tokens are taken to be the same on every model.".to_owned(),
+            false => "This export holds dollars and no tokens. Pricing other models needs the usage export.".to_owned(),
+        });
+        [
+            estimated, unpriced, assumed, left_out, tokenless, special, presumed,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// How many of them looped.
@@ -161,10 +309,9 @@ impl Sample {
         self.looping.runs
     }
 
-    /// The share of runs that looped, unless they are too few or all looped, as picked runs do.
+    /// The share of runs that looped, unless all did, as runs that were picked for a loop do.
     pub fn measured_loop_rate(&self) -> Option<f64> {
-        (self.runs() >= RUNS_FOR_A_RATE && self.healthy.runs > 0)
-            .then(|| f64::from(self.looping.runs) / f64::from(self.runs()))
+        (self.healthy.runs > 0).then(|| f64::from(self.looping.runs) / f64::from(self.runs()))
     }
 
     /// The loop rate to use when the user gives none: the measured one, or else 5%.
@@ -203,19 +350,6 @@ impl Sample {
     }
 }
 
-#[derive(Default)]
-struct Tallies {
-    by_stop: [[Tally; 2]; 3],
-    by_threshold: [Tally; THRESHOLDS.len() + 1],
-}
-
-#[derive(Default)]
-struct Agent {
-    prompt: Option<f64>,
-    /// Its wasted steps in a row.
-    streak: u32,
-}
-
 impl Shape {
     fn add(&mut self, call: &Calls, previous_prompt: Option<f64>, wasted: bool) {
         self.all.add(call, 1.0);
@@ -236,17 +370,18 @@ impl Shape {
     }
 }
 
-/// The steps as calls. Where a run records no cache writes, a step wrote what the next one read.
-fn with_writes(steps: &[SampleStep]) -> Vec<Calls> {
+/// The steps as calls. Where a conversation records no cache writes, a step wrote what the next one read.
+fn with_writes(steps: &[SampleStep], is_conversation: bool) -> Vec<Calls> {
     let call = |step: &SampleStep| Calls {
-        count: 1.0,
+        count: step.summed.map_or(1.0, Summed::fees).max(1.0),
         searches: step.usage.web_searches.unwrap_or(0) as f64,
         tokens: Tokens::from(&step.usage),
     };
     let mut calls: Vec<Calls> = steps.iter().map(call).collect();
-    if calls
-        .iter()
-        .all(|call| call.tokens.cache_write + call.tokens.cache_write_1h == 0.0)
+    if is_conversation
+        && calls
+            .iter()
+            .all(|call| call.tokens.cache_write + call.tokens.cache_write_1h == 0.0)
     {
         let mut next_reads = BTreeMap::new();
         for (step, Calls { tokens, .. }) in steps.iter().zip(&mut calls).rev() {

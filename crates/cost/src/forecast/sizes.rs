@@ -2,43 +2,57 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::tariff::{Bill, Calls, Tariff};
+use crate::price::Tokens;
 
 /// Calls being gathered.
 #[derive(Default)]
-pub(super) struct Tally(BTreeMap<u64, Calls>);
+pub(super) struct Tally(BTreeMap<u64, Group>);
+
+#[derive(Default)]
+struct Group {
+    calls: Calls,
+    /// The sum of their prompts' sizes.
+    sizes: f64,
+}
 
 impl Tally {
     /// Files a call under its size, rounded up to three digits. Tiers start at such round sizes.
-    pub fn add(&mut self, call: &Calls) {
-        let size = call.tokens.input() as u64;
+    pub fn add(&mut self, call: &Calls, prompt: f64) {
+        let size = prompt as u64;
         let unit = 10u64.pow(size.max(100).ilog10() - 2);
         let group = self
             .0
             .entry(size.div_ceil(unit).saturating_mul(unit))
             .or_default();
-        group.add(call, 1.0);
+        group.calls.add(call, 1.0);
+        group.sizes += prompt * call.count;
     }
 }
 
 /// For each prompt size in rising order, the sum of the calls up to that size.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Sizes(Vec<(f64, Calls)>);
 
 impl From<Tally> for Sizes {
     fn from(tally: Tally) -> Self {
         let mut so_far = Calls::default();
         let running = tally.0.into_values().map(|group| {
-            so_far.add(&group, 1.0);
-            (group.tokens.input() / group.count, so_far)
+            so_far.add(&group.calls, 1.0);
+            (group.sizes / group.calls.count, so_far)
         });
         Self(running.collect())
     }
 }
 
 impl Sizes {
+    pub fn tokens(&self) -> Tokens {
+        self.0
+            .last()
+            .map(|(_, calls)| calls.tokens)
+            .unwrap_or_default()
+    }
+
     pub fn bill(&self, tariff: &Tariff) -> Bill {
         let (mut bill, mut below) = (Bill::default(), Calls::default());
         for band in &tariff.bands {

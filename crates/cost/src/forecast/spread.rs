@@ -1,7 +1,5 @@
 //! How far a forecast could be out: few runs, and other tokenizers.
 
-use serde::{Deserialize, Serialize};
-
 use crate::Model;
 use crate::price::Tokens;
 
@@ -12,8 +10,13 @@ const PRIOR_VARIANCE: f64 = 0.125;
 /// The span of the tokenizers that have been measured, taken for those that have not.
 const ANY_TOKENIZER: (f64, f64) = (1.0, 1.5);
 
+/// A cost in no unit. Only the ratios between runs matter, so usual price ratios serve for every model.
+pub(super) fn typical_cost(tokens: &Tokens) -> f64 {
+    tokens.input() - 0.9 * tokens.cache_read + 5.0 * tokens.output
+}
+
 /// How much some runs differ in cost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Spread {
     pub runs: u32,
     sum: f64,
@@ -22,8 +25,7 @@ pub(super) struct Spread {
 
 impl Spread {
     pub fn add(&mut self, tokens: &Tokens) {
-        // Only the ratios between runs matter, so usual price ratios serve for every model.
-        let cost = tokens.input() - 0.9 * tokens.cache_read + 5.0 * tokens.output;
+        let cost = typical_cost(tokens);
         self.runs += 1;
         self.sum += cost;
         self.squares += cost * cost;

@@ -1,7 +1,6 @@
 //! A model's prices on one day, arranged to price many calls at once.
 
 use loopmeter_core::Timestamp;
-use serde::{Deserialize, Serialize};
 
 use crate::price::Tokens;
 use crate::{Model, Rate, Term, Variant};
@@ -11,7 +10,7 @@ const WEEK_MS: i64 = 7 * 86_400_000;
 const SLOTS: i64 = 7 * 48;
 
 /// The sum of some calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Calls {
     pub count: f64,
     pub searches: f64,

@@ -65,7 +65,7 @@ fn ask<T>(models: &[&str], basis: Basis, question: impl Fn(&Forecast) -> T) -> T
 
 fn monthly(model: &str, basis: Basis) -> Monthly {
     ask(&[model], basis, |forecast| {
-        forecast.monthly().rows[0].monthly.unwrap()
+        forecast.monthly().rows.last().unwrap().monthly.unwrap()
     })
 }
 

@@ -1,4 +1,7 @@
-use loopmeter_cost::forecast::{Basis, Origin, Sample, SampleRun, SampleStep};
+use loopmeter_core::Dollars;
+use loopmeter_cost::forecast::{
+    AS_RECORDED, Basis, Origin, Sample, SampleRun, SampleStep, SampleStop, THRESHOLDS, Terms,
+};
 use proptest::prelude::*;
 
 use crate::{ask, assert_close, monthly, request, seeded, usage};
@@ -6,20 +9,31 @@ use crate::{ask, assert_close, monthly, request, seeded, usage};
 /// One step of [`run`] on the flat model.
 const STEP: f64 = 0.003;
 
-/// A run with `.` for a useful step and `x` for a wasted one.
+/// A run with `.` for a useful step and `x` for a wasted one, on a model at twice the price.
 fn run(pattern: &str, stop_step: Option<u32>) -> SampleRun {
     let step = |mark| SampleStep {
         usage: usage(1000, 0, 0, 100),
         agent: 0,
         wasted: mark == 'x',
+        usd: (2.0 * STEP).into(),
+        summed: None,
     };
+    let stop = stop_step.map(|step| SampleStop {
+        step,
+        saves_until: pattern.len() as u32,
+        is_wrong: false,
+    });
     SampleRun {
         model: Some("flat".into()),
-        unpriced_model: None,
-        has_special_rates: false,
-        stop_step,
+        success: Some(stop.is_none()),
+        stops: vec![stop; THRESHOLDS.len()],
         steps: pattern.chars().map(step).collect(),
+        ..SampleRun::default()
     }
+}
+
+fn sample_of(runs: impl IntoIterator<Item = SampleRun>) -> Sample {
+    Sample::new(runs, 4, None)
 }
 
 fn measured(sample: &Sample, runs_per_month: f64, loop_rate: Option<f64>) -> Basis<'_> {
@@ -42,7 +56,7 @@ fn loop_rate_input(basis: Basis) -> (String, bool) {
 
 #[test]
 fn one_looping_trace_does_not_become_every_run() {
-    let sample = Sample::new([run("...xxxxxx.", Some(5))]);
+    let sample = sample_of([run("...xxxxxx.", Some(5))]);
     let basis = measured(&sample, 1000.0, None);
     assert_eq!(loop_rate_input(basis), ("5%".into(), false));
     let month = monthly("flat", basis);
@@ -50,7 +64,8 @@ fn one_looping_trace_does_not_become_every_run() {
     assert_close(month.remaining, 50.0 * 2.0 * STEP);
     assert_close(month.prevented, 50.0 * 4.0 * STEP);
     assert_close(month.forgone, 50.0 * STEP);
-    assert!(month.low < 0.51 * month.guarded && month.high > 1.95 * month.guarded);
+    let (low, high) = month.range.unwrap();
+    assert!(low < 0.51 * month.guarded && high > 1.95 * month.guarded);
     let always = monthly("flat", measured(&sample, 1000.0, Some(1.0)));
     assert_close(always.guarded, 1000.0 * 5.0 * STEP);
 }
@@ -58,7 +73,7 @@ fn one_looping_trace_does_not_become_every_run() {
 #[test]
 fn enough_runs_give_a_measured_rate_and_more_narrow_the_range() {
     let sample =
-        |runs| Sample::new((0..runs).map(|n| run(["..xxx", ".", "...", "....."][n % 4], None)));
+        |runs| sample_of((0..runs).map(|n| run(["..xxx", ".", "...", "....."][n % 4], None)));
     let (few, many) = (sample(12), sample(1200));
     assert_eq!(
         loop_rate_input(measured(&few, 4.0, None)),
@@ -70,12 +85,13 @@ fn enough_runs_give_a_measured_rate_and_more_narrow_the_range() {
     );
     let [few, many] = [&few, &many].map(|sample| monthly("flat", measured(sample, 4.0, None)));
     assert_close(few.unguarded, 14.0 * STEP);
-    assert!(few.low < many.low && many.low < many.guarded && many.high < few.high);
+    let (wide, narrow) = (few.range.unwrap(), many.range.unwrap());
+    assert!(wide.0 < narrow.0 && narrow.0 < many.guarded && narrow.1 < wide.1);
 }
 
 #[test]
 fn a_loop_rate_takes_nothing_from_runs_that_never_loop() {
-    let sample = Sample::new([run("..", None)]);
+    let sample = sample_of([run("..", None)]);
     assert_close(
         monthly("flat", measured(&sample, 1.0, Some(0.5))).guarded,
         2.0 * STEP,
@@ -83,15 +99,42 @@ fn a_loop_rate_takes_nothing_from_runs_that_never_loop() {
 }
 
 #[test]
-fn thresholds_count_repeats_in_a_row() {
-    let sample = Sample::new([run(".x.xxxx", None)]);
-    let costs = ask(&["flat"], measured(&sample, 1.0, Some(1.0)), |forecast| {
-        forecast.by_threshold()
+fn today_is_each_call_as_recorded_and_a_wrong_stop_has_a_price() {
+    let mut good = run(".....", None);
+    good.stops[0] = Some(SampleStop {
+        step: 2,
+        saves_until: 2,
+        is_wrong: true,
     });
-    assert_eq!(costs.thresholds, [Some(1), Some(2), Some(3), None]);
-    for (usd, steps) in costs.series[0].usd.iter().zip([2.0, 5.0, 6.0, 7.0]) {
-        assert_close(*usd, steps * STEP);
-    }
+    let sample = sample_of([good, run("..xxxxxx", Some(4))]);
+    let costs = ask(&["flat"], measured(&sample, 0.0, None), |forecast| {
+        forecast.run_costs()
+    });
+    let terms = Terms {
+        runs_per_month: 200.0,
+        stop_after: Some(1),
+        ..Terms::default()
+    };
+    let month = costs.monthly(&terms);
+    let [recorded, flat] = [&month.rows[0], &month.rows[1]];
+    assert!(recorded.model.id == AS_RECORDED && recorded.baseline);
+    assert_close(month.today.unwrap(), 100.0 * 13.0 * 2.0 * STEP);
+    assert_close(recorded.monthly.unwrap().guarded, month.today.unwrap());
+    assert_close(flat.delta.unwrap().usd, 100.0 * (6.0 - 26.0) * STEP);
+    assert_close(month.good_runs_stopped(), 100.0);
+    assert_close(flat.net.unwrap().saved, 100.0 * 4.0 * STEP);
+    assert_close(flat.net.unwrap().stops, 100.0 * 2.0 * STEP);
+    assert_eq!(month.best(), Some(THRESHOLDS.len() - 1));
+    assert_eq!(month.break_even(flat).unwrap(), "25%");
+
+    let dear = costs.monthly(&Terms {
+        stop_cost: Some(3.0),
+        invoice: Some(78.0),
+        ..terms
+    });
+    assert_close(dear.today.unwrap(), 78.0);
+    assert_close(dear.runs_per_month, 2000.0);
+    assert_close(dear.rows[0].net.unwrap().stops, 3000.0);
 }
 
 #[test]
@@ -99,10 +142,10 @@ fn the_target_charges_for_writes_and_has_a_smallest_cache() {
     let step = |agent, input, read| SampleStep {
         usage: usage(input, read, 0, 0),
         agent,
-        wasted: false,
+        ..SampleStep::default()
     };
     let steps = vec![step(0, 2000, 0), step(1, 500, 0), step(0, 3000, 2000)];
-    let sample = Sample::new([SampleRun {
+    let sample = sample_of([SampleRun {
         steps,
         ..SampleRun::default()
     }]);
@@ -118,8 +161,8 @@ fn the_target_charges_for_writes_and_has_a_smallest_cache() {
 
 #[test]
 fn an_empty_sample_costs_nothing() {
-    let month = monthly("flat", measured(&Sample::new([run("", None)]), 10.0, None));
-    assert_eq!(month, Default::default());
+    let month = monthly("flat", measured(&sample_of([run("", None)]), 10.0, None));
+    assert_eq!((month.unguarded, month.range), (0.0, Some((0.0, 0.0))));
 }
 
 proptest! {
@@ -131,7 +174,7 @@ proptest! {
     ) {
         let usages = inputs.iter().map(|&input| usage(input, input / 2, 10, 70));
         let steps = usages.clone().map(|usage| SampleStep { usage, ..SampleStep::default() }).collect();
-        let sample = Sample::new([SampleRun { steps, ..SampleRun::default() }]);
+        let sample = sample_of([SampleRun { steps, ..SampleRun::default() }]);
         let month = monthly("tiered", measured(&sample, 1.0, None));
         assert_close(month.guarded, usages.map(|usage| request("tiered", usage)).sum());
         assert_close(month.unfit_calls, inputs.iter().filter(|&&input| input > 50_000).count() as f64);
@@ -139,8 +182,8 @@ proptest! {
 
     #[test]
     fn no_counts_give_nan(counts in prop::collection::vec(any::<([u64; 4], bool)>(), 0..5), rate: Option<f64>) {
-        let step = |&([a, b, c, d], wasted): &([u64; 4], bool)| SampleStep { usage: usage(a, b, c, d), agent: 0, wasted };
-        let sample = Sample::new([SampleRun { steps: counts.iter().map(step).collect(), ..SampleRun::default() }]);
+        let step = |&([a, b, c, d], wasted): &([u64; 4], bool)| SampleStep { usage: usage(a, b, c, d), wasted, ..SampleStep::default() };
+        let sample = sample_of([SampleRun { steps: counts.iter().map(step).collect(), ..SampleRun::default() }]);
         let text = format!("{:?}", monthly("tiered", measured(&sample, 1e9, rate)));
         prop_assert!(!text.contains("NaN") && !text.contains("inf"), "{text}");
     }
@@ -148,19 +191,23 @@ proptest! {
 
 #[test]
 fn estimates_and_unpriced_models_are_named() {
-    let exact = Sample::new([run("...", None)]);
+    let exact = sample_of([run("...", None)]);
     assert!(exact.caveats().is_empty());
 
-    let rough = SampleRun {
+    let mut rough = SampleRun {
         model: None,
-        unpriced_model: Some("house".into()),
+        is_estimated: true,
         has_special_rates: true,
         ..run("...", None)
     };
-    let sample = Sample::new([run("...", None), rough]);
+    rough.steps[0].usd = Dollars::UNKNOWN;
+    let sized = Sample::new([rough.clone()], 4, Some(0));
+    assert!(monthly("flat", measured(&sized, 1.0, None)).range.is_some());
+    let sample = sample_of([run("...", None), rough]);
+    assert_eq!(monthly("flat", measured(&sample, 1.0, None)).range, None);
     let caveats = sample.caveats();
     assert!(caveats[0].contains("1 of 2 runs") && caveats[0].contains("estimated"));
-    assert!(caveats[1].contains("1 of 2 runs") && caveats[1].contains("house"));
+    assert!(caveats[1].contains("leaves out 1 step"));
     assert!(caveats[2].contains("1 of 2 runs") && caveats[2].contains("standard rates"));
     let inputs = measured(&sample, 1.0, None).inputs();
     let origin = |label| {

@@ -1,4 +1,7 @@
-use loopmeter_cost::forecast::{Basis, Field, Workload};
+use loopmeter_core::{Policy, Preset};
+use loopmeter_cost::forecast::{
+    Basis, Field, THRESHOLDS, Workload, repeats_allowed, sensitivity_for,
+};
 use proptest::prelude::*;
 
 use crate::{ask, assert_close, catalog, monthly, request, seeded, usage};
@@ -96,7 +99,7 @@ fn prices_by_the_hour_are_averaged_over_the_day() {
 }
 
 #[test]
-fn the_cheapest_model_is_offered_and_fits() {
+fn a_model_that_is_retired_or_too_small_is_marked() {
     let models = ["flat", "tiered", "small", "old", "unheard-of"];
     let rows = ask(&models, described(WORK, None), |forecast| {
         forecast.monthly().rows
@@ -106,7 +109,7 @@ fn the_cheapest_model_is_offered_and_fits() {
         notes,
         [
             "baseline",
-            "cheapest usable",
+            "",
             "1,850 calls a month would not fit",
             "retired 2030-01-01, succeeded by flat",
             "unpriced: not in the catalog"
@@ -118,10 +121,7 @@ fn the_cheapest_model_is_offered_and_fits() {
         rows[1].monthly.unwrap().guarded,
     );
     assert_close(rows[1].delta.unwrap().share.unwrap(), other / base - 1.0);
-    let guarded = ask(&models, described(WORK, Some(3)), |forecast| {
-        forecast.monthly().rows
-    });
-    assert!(guarded[2].cheapest);
+    assert_close(rows[1].break_even.unwrap(), other / base);
 }
 
 #[test]
@@ -130,25 +130,72 @@ fn the_range_follows_the_tokenizer() {
         forecast.monthly().rows
     });
     let [own, other] = [0, 1].map(|row| rows[row].monthly.unwrap());
-    assert_eq!((own.low, own.high), (own.guarded, own.guarded));
-    assert_close(other.low, own.guarded);
-    assert_close(other.high, 1.5 * own.guarded);
+    assert_eq!(own.range, Some((own.guarded, own.guarded)));
+    let (low, high) = other.range.unwrap();
+    assert_close(low, own.guarded);
+    assert_close(high, 1.5 * own.guarded);
 }
 
 #[test]
-fn cost_rises_with_the_threshold_until_there_is_no_guard() {
-    let costs = ask(
-        &["flat", "unheard-of"],
-        described(WORK, Some(3)),
-        |forecast| forecast.by_threshold(),
-    );
-    assert_eq!(costs.thresholds[6..], [Some(20), Some(30), None]);
-    assert_eq!(costs.series.len(), 1);
-    for (repeats, usd) in costs.thresholds.iter().zip(&costs.series[0].usd) {
-        let steps = 10.0 + f64::from(repeats.unwrap_or(40));
-        assert_close(*usd, 950.0 * closed_form(10.0) + 50.0 * closed_form(steps));
+fn a_threshold_trades_loops_saved_against_good_runs_stopped() {
+    let month = ask(&["flat"], described(WORK, Some(8)), |forecast| {
+        forecast.monthly()
+    });
+    let points = Vec::from_iter(month.thresholds.iter().zip(&month.rows[0].by_threshold));
+    assert_eq!(points.len(), THRESHOLDS.len() + 1);
+    for &(&(repeats, stopped), net) in &points {
+        let steps = 10.0 + f64::from(repeats.min(40));
+        assert_close(net.saved, 50.0 * (closed_form(50.0) - closed_form(steps)));
+        assert_close(net.stops, stopped * closed_form(10.0));
     }
-    assert!(costs.to_csv().starts_with("stop_after_repeats,flat\r\n1,"));
+    assert!(points.is_sorted_by(|a, b| a.0.1 >= b.0.1));
+    assert!(
+        points[0].0.1 > 0.0,
+        "the public runs have good ones that repeat"
+    );
+    assert_eq!(
+        month.rows[0].net.as_ref(),
+        Some(points[month.chosen().unwrap()].1)
+    );
+}
+
+#[test]
+fn the_figures_on_show_add_up() {
+    for runs_per_month in [7.0, 333.0, 123_457.0] {
+        let basis = described(
+            Workload {
+                runs_per_month,
+                ..WORK
+            },
+            Some(2),
+        );
+        let month = ask(&["flat"], basis, |forecast| forecast.monthly().rounded());
+        let net = month.rows[0].net.unwrap();
+        let read = |usd| {
+            month
+                .dollars(usd)
+                .replace(['$', ','], "")
+                .parse::<f64>()
+                .unwrap()
+        };
+        if net.unguarded >= 1.0 {
+            assert_close(
+                read(net.unguarded) - read(net.saved) + read(net.stops),
+                read(net.total()),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_number_of_repeats_and_its_sensitivity_agree() {
+    for preset in Preset::ALL {
+        let mut rules = Policy::from(preset).rules(None, None);
+        for repeats in 1..=50 {
+            rules.sensitivity = sensitivity_for(&rules, repeats);
+            assert_eq!(repeats_allowed(&rules), repeats);
+        }
+    }
 }
 
 #[test]
@@ -207,7 +254,7 @@ proptest! {
             workload[field] = value;
         }
         let tables = ask(&["tiered", "wordy", "timed"], described(workload, stop_after), |forecast| {
-            format!("{:?}", (forecast.monthly(), forecast.by_threshold(), forecast.burn(values[9], values[10])))
+            format!("{:?}", (forecast.monthly(), forecast.burn(values[9], values[10])))
         });
         prop_assert!(!tables.contains("NaN") && !tables.contains("inf"), "{tables}");
     }

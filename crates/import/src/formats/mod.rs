@@ -23,8 +23,10 @@ pub mod react;
 mod steps;
 mod stream;
 mod swe_agent;
+mod usage_export;
 
 pub use claude_code::{described_agent, is_session_note, is_tool_result};
+pub use usage_export::is_usage_export;
 
 pub use stream::add_chunk;
 
@@ -74,6 +76,7 @@ pub const KINDS: &[Kind] = &[
     cline::KIND,
     codex_exec::KIND,
     gemini_stream::KIND,
+    usage_export::KIND,
     atif::KIND,
     swe_agent::KIND,
     mini_swe_agent::KIND,

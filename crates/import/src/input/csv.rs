@@ -1,12 +1,16 @@
-//! A table of spans, each row rewritten as the JSON record that it stands for.
+//! A table of spans or of usage, each row rewritten as the JSON record that it stands for.
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
+use crate::formats::is_usage_export;
 use crate::json::{Document, Time, same_name};
 
 pub struct Table {
     reader: Reader,
     columns: Vec<String>,
+    holds_spans: bool,
+    /// Spreadsheets separate fields by semicolons where a comma is the decimal mark.
+    has_decimal_commas: bool,
     /// The fields so far of a row, which may span lines.
     row: Vec<String>,
     field: Vec<u8>,
@@ -15,7 +19,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// The table that this line is the header of, if it names a trace id among its columns.
+    /// The table that this line is the header of, if its columns are those of spans or of a usage export.
     pub fn from_header(line: &str) -> Option<Self> {
         let is_plain = |c: char| c.is_alphanumeric() || "\"_-. ,;\t|".contains(c);
         if line.len() > 10_000 || !line.chars().all(is_plain) {
@@ -24,8 +28,11 @@ impl Table {
         let delimiter = line.bytes().find(|byte| b",;\t|".contains(byte))?;
         let name = |column: &str| column.replace(['"', ' '], "");
         let columns: Vec<_> = line.split(char::from(delimiter)).map(name).collect();
-        let has = |name| columns.iter().any(|column| same_name(column, name));
-        (has("trace_id") && has("start_time")).then(|| Self {
+        let has = |name: &str| columns.iter().any(|column| same_name(column, name));
+        let holds_spans = has("trace_id") && has("start_time");
+        (holds_spans || is_usage_export(&has)).then(|| Self {
+            holds_spans,
+            has_decimal_commas: !holds_spans && delimiter == b';',
             reader: ReaderBuilder::new().delimiter(delimiter).build(),
             columns,
             row: Vec::new(),
@@ -85,6 +92,8 @@ impl Table {
                     .is_some_and(|list| list.root().get("0").raw() == field);
             let value = if serialised {
                 field
+            } else if self.has_decimal_commas && field.replace(',', ".").parse::<f64>().is_ok() {
+                serde_json::to_string(&field.replace(',', ".")).ok()?
             } else {
                 serde_json::to_string(&field).ok()?
             };
@@ -93,7 +102,7 @@ impl Table {
         let record = Document::parse(text + "}")?;
         // Rows are put in order by their times, which a spreadsheet may have rewritten.
         let time = record.root().key("start_time");
-        if time.time() == Time::Unreadable {
+        if self.holds_spans && time.time() == Time::Unreadable {
             return Some(Err(format!(
                 "expected a start time such as 2026-12-01T09:00:00Z, but found `{:.40}`",
                 time.text()

@@ -7,6 +7,7 @@ use loopmeter_import::FORMATS;
 
 use crate::samples::all_samples;
 use crate::story::*;
+use crate::usage_exports::{ANTHROPIC, OPENAI, OPENROUTER};
 use crate::writers::WRITERS;
 use crate::{pretty, read};
 
@@ -22,7 +23,12 @@ fn stop_step(steps: &[Step]) -> Option<u32> {
 
 #[test]
 fn every_format_has_a_writer_or_a_sample() {
-    let sampled = Vec::from_iter(all_samples().iter().flat_map(|text| read(text).runs));
+    let mut sampled = Vec::from_iter(all_samples().iter().flat_map(|text| read(text).runs));
+    sampled.extend(
+        [OPENAI, ANTHROPIC, OPENROUTER]
+            .map(|text| read(text).runs)
+            .concat(),
+    );
     for format in FORMATS {
         let is_written = WRITERS.iter().any(|writer| writer.format == format.id);
         let is_sampled = sampled.iter().any(|run| run.format == format.id);

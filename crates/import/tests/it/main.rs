@@ -11,6 +11,7 @@ mod samples;
 mod sessions;
 mod spans;
 mod story;
+mod usage_exports;
 mod writers;
 
 use std::io::Read;

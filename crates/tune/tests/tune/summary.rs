@@ -1,5 +1,7 @@
 use loopmeter_core::{Gauge, Policy};
-use loopmeter_tune::{Budget, Grouping, Knob, Listing, Outcome, Summary, sample_run};
+use loopmeter_tune::{
+    Budget, Grouping, Knob, Listing, Outcome, Sampler, Stakes, Summary, Trade, Trial,
+};
 
 use crate::{replay, run, trial};
 
@@ -100,7 +102,55 @@ fn budgets_are_percentiles_of_good_runs() {
 fn a_forecast_sees_the_repeats_as_waste() {
     let run = run("..xxxxxxxxxx", 10, None);
     let (bill, replay) = replay(&run, &Policy::default());
-    let sample = sample_run(&run, &bill, &replay);
+    let (policy, catalog) = (Policy::default(), loopmeter_cost::Catalog::bundled());
+    let pricing = loopmeter_report::Pricing {
+        catalog,
+        model: None,
+        today: catalog.date(),
+    };
+    let trial = Trial::new(&run, &bill, &replay);
+    let sample = Sampler::new(&policy, pricing, None).run(&run, &bill, &replay, &trial);
     assert_eq!(sample.steps.iter().filter(|step| step.wasted).count(), 9);
-    assert!(sample.stop_step.is_some());
+    let stops = Vec::from_iter(sample.stops.iter().map(|stop| stop.map(|stop| stop.step)));
+    assert_eq!(
+        stops[..8],
+        [
+            Some(4),
+            Some(5),
+            Some(6),
+            Some(7),
+            Some(8),
+            Some(10),
+            None,
+            None
+        ]
+    );
+}
+
+#[test]
+fn the_present_policy_wins_when_wrong_stops_cost_more_than_they_save() {
+    let now = Trade {
+        runs: 100,
+        cost_usd: 50.0.into(),
+        ..Trade::default()
+    };
+    let strict = Trade {
+        saved_usd: 2.0.into(),
+        good_stopped: 4,
+        rerun_usd: 1.0.into(),
+        ..now
+    };
+    let verdict = |stop_cost| {
+        now.against(
+            &strict,
+            Stakes {
+                runs_per_month: 1000.0,
+                stop_cost,
+            },
+        )
+        .unwrap()
+    };
+    let [rerun, dear] = [None, Some(5.0)].map(verdict);
+    assert!(!rerun.0 && rerun.1.contains("save $10.00") && rerun.1.contains("from 0 to 40"));
+    assert!(dear.0 && dear.1.starts_with("Keep the present policy") && dear.1.contains("$180"));
 }

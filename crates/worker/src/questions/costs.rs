@@ -1,19 +1,11 @@
-//! Questions about prices and monthly cost.
+//! Questions about the catalog and its prices.
 
-use std::borrow::Cow;
-
-use loopmeter_cost::{
-    Catalog, Model,
-    forecast::{Basis, Burn, Forecast, Projection, ThresholdCosts, Workload},
-    format::rate,
-};
+use loopmeter_cost::{Catalog, Model, format::rate};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
 use crate::Session;
 
-/// As many as the charts have colours for.
-pub const MOST_MODELS: usize = 8;
 const MOST_MATCHES: usize = 30;
 
 /// Asks for [`Prices`].
@@ -100,7 +92,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn of(model: &Model, session: &Session) -> Self {
+    pub(super) fn of(model: &Model, session: &Session) -> Self {
         let price = model.rate(0.0, session.today);
         let status = model
             .status(session.today)
@@ -135,167 +127,18 @@ impl Question for FindModels {
     }
 }
 
-/// The cost explorer's settings. Share links hold them as JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Plan {
-    /// Whether to price the loaded runs, in place of `workload`.
-    pub from_runs: bool,
-    /// The described work. Its `batch` holds for loaded runs too.
-    pub workload: Workload,
-    /// The repeats after which a described loop is stopped; `None` for no guard.
-    pub stop_after: Option<u32>,
-    /// How many runs like the loaded ones happen a month.
-    pub runs_per_month: f64,
-    /// The share of those that loop; `None` for the sample's own, or an assumed one when it is small.
-    pub loop_rate: Option<f64>,
-    /// The models to compare; `None` for the catalog's short list.
-    pub models: Option<Vec<String>>,
-    /// The model to take differences from; `None` for the runs' own, or the first.
-    pub baseline: Option<String>,
-    /// Whether the article's models have the prices that it quoted.
-    pub quoted: bool,
-    /// The pace of an unguarded loop.
-    pub seconds_per_step: f64,
-    /// How long it goes unnoticed.
-    pub hours: f64,
-}
+/// Asks for the one name under which to keep a model's price, and for the spellings of it that have one now.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NameModel(pub String);
 
-impl Default for Plan {
-    fn default() -> Self {
-        Self {
-            from_runs: false,
-            workload: Workload::PRESETS[1].workload,
-            stop_after: Some(5),
-            runs_per_month: 1_000.0,
-            loop_rate: None,
-            models: None,
-            baseline: None,
-            quoted: false,
-            seconds_per_step: 6.0,
-            hours: 48.0,
-        }
-    }
-}
+impl Question for NameModel {
+    type Answer = (String, Vec<String>);
 
-/// A [`Plan`], priced.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outlook {
-    /// A month on each model.
-    pub projection: Projection,
-    /// Each model's price and status, in the same order.
-    pub details: Vec<String>,
-    /// The same month under other thresholds.
-    pub thresholds: ThresholdCosts,
-    /// One loop, left running.
-    pub burn: Burn,
-    /// The work that was priced: as described, or the loaded runs' averages.
-    pub workload: Workload,
-    /// How many loaded runs it rests on; 0 when the work is described.
-    pub sample_runs: u32,
-    /// How many of those loop.
-    pub looping_runs: u32,
-}
-
-impl Outlook {
-    /// A plan that needs no runs: it describes the work that `plan` led to, on the same models.
-    pub fn as_described(&self, plan: &Plan) -> Plan {
-        let rows = &self.projection.rows;
-        Plan {
-            from_runs: false,
-            workload: self.workload,
-            models: Some(rows.iter().map(|row| row.model.clone()).collect()),
-            baseline: rows
-                .iter()
-                .find(|row| row.baseline)
-                .map(|row| row.model.clone()),
-            ..plan.clone()
-        }
-    }
-}
-
-impl Question for Plan {
-    type Answer = Outlook;
-
-    fn answer(self, session: &mut Session) -> Outlook {
-        let sample = self
-            .from_runs
-            .then(|| session.sample())
-            .filter(|sample| sample.runs() > 0);
-        let basis = match sample {
-            Some(sample) => Basis::Measured {
-                sample,
-                runs_per_month: self.runs_per_month,
-                loop_rate: self.loop_rate,
-                batch: self.workload.batch,
-            },
-            None => Basis::Described {
-                workload: self.workload,
-                stop_after: self.stop_after,
-            },
-        };
-        let quoted = self
-            .quoted
-            .then(|| {
-                session
-                    .listed
-                    .with_overrides(&session.listed.quoted_prices())
-                    .ok()
-            })
-            .flatten();
-        let quoted = quoted.and_then(|catalog| catalog.with_overrides(&session.overrides).ok());
-        let catalog = quoted.map_or(Cow::Borrowed(&session.catalog), Cow::Owned);
-        let models = self.models(session, sample.is_some());
-        let baseline = self
-            .baseline
-            .as_ref()
-            .filter(|baseline| models.contains(baseline))
-            .or(models.first());
-        let forecast = Forecast {
-            catalog: &catalog,
-            models: &models,
-            baseline: baseline.map_or("", |name| name),
-            at: session.today,
-            basis,
-        };
-        let detail = |name: &String| {
-            catalog.find(name).map_or("no price".to_owned(), |model| {
-                Listing::of(model, session).detail
-            })
-        };
-        Outlook {
-            projection: forecast.monthly(),
-            details: models.iter().map(detail).collect(),
-            thresholds: forecast.by_threshold(),
-            burn: forecast.burn(self.seconds_per_step, self.hours),
-            workload: basis.workload(),
-            sample_runs: sample.map_or(0, |sample| sample.runs()),
-            looping_runs: sample.map_or(0, |sample| sample.looping_runs()),
-        }
-    }
-}
-
-impl Plan {
-    /// The chosen models, or else the short list. The loaded run's own leads, until a baseline is picked.
-    fn models(&self, session: &Session, from_runs: bool) -> Vec<String> {
-        let own = session
-            .shown()
-            .filter(|_| from_runs && (self.models.is_none() || self.baseline.is_none()))
-            .and_then(|run| {
-                session
-                    .catalog
-                    .find(run.bill.models.first()?.name.as_ref()?)
-            })
-            .map(|model| &model.id);
-        let chosen = self
-            .models
-            .as_deref()
-            .unwrap_or(session.catalog.shortlist());
-        let others = chosen.iter().filter(|&id| Some(id) != own);
-        own.into_iter()
-            .chain(others)
-            .take(MOST_MODELS)
-            .cloned()
-            .collect()
+    fn answer(self, session: &mut Session) -> Self::Answer {
+        let id = session.catalog.price_key(&self.0);
+        let names = session.overrides.prices.iter().map(|price| &price.model);
+        let same = names.filter(|name| session.catalog.price_key(name) == id);
+        let same = same.cloned().collect();
+        (id, same)
     }
 }

@@ -2,6 +2,7 @@
 
 mod costs;
 mod marks;
+mod monthly;
 mod policy;
 mod review;
 mod trace;
@@ -9,7 +10,7 @@ mod tuning;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{costs::*, marks::*, policy::*, review::*, trace::*, tuning::*};
+pub use self::{costs::*, marks::*, monthly::*, policy::*, review::*, trace::*, tuning::*};
 use crate::{Session, encode};
 
 /// Something to ask a [`Session`].
@@ -58,7 +59,9 @@ any_question!(
     GetPrices,
     CheckCatalog,
     FindModels,
+    NameModel,
     Plan,
+    SharePlan,
     Diagnose,
     WriteIncident,
     CheckDesign,

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use loopmeter_tune::{Group, Grouping, Knob, Listing, Recommendation, Summary, Sweep};
+use loopmeter_cost::forecast::{BUDGETS_ONLY, repeats_allowed, sensitivity_for, thresholds_with};
+use loopmeter_tune::{Group, Grouping, Knob, Listing, Recommendation, Summary, Sweep, Trade};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
@@ -60,6 +61,17 @@ impl Question for GetSweep {
 
     fn answer(self, session: &mut Session) -> Sweep {
         let trials = session.trials();
+        if self.0 == Knob::Sensitivity {
+            // The page gives it as a number of repeats, at the thresholds that Monthly cost compares.
+            let rules = session.policy.rules(None, None);
+            let own = Some(repeats_allowed(&rules)).filter(|&own| own != BUDGETS_ONLY);
+            let value = |repeats| match Some(repeats) == own {
+                true => rules.sensitivity,
+                false => sensitivity_for(&rules, repeats),
+            };
+            let values = Vec::from_iter(thresholds_with(own).into_iter().map(value));
+            return Sweep::new(trials, &session.policy, self.0, &values);
+        }
         let mut values = self.0.values(trials, SWEEP_POINTS);
         // The policy's own value is a point too, so that the handle starts on it.
         let own = self.0.get(&session.policy.rules(None, None));
@@ -99,6 +111,8 @@ pub struct Recommended {
     pub groups: Vec<Group>,
     /// What a reader must know.
     pub caveats: Vec<String>,
+    /// What the present policy saves and stops, and then this one.
+    pub trades: [Trade; 2],
 }
 
 impl Question for Recommend {
@@ -109,11 +123,13 @@ impl Question for Recommend {
             policy,
             groups,
             caveats,
+            trades,
         } = Recommendation::new(session.trials(), &session.policy, self.0.clamp(0.0, 1.0));
         Recommended {
             policy: policy.to_json(),
             groups,
             caveats,
+            trades,
         }
     }
 }

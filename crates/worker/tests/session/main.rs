@@ -1,6 +1,7 @@
 //! Asks the worker's session what the page asks, without a browser.
 
 mod examples;
+mod monthly;
 mod opening;
 mod steps;
 mod tuning;

@@ -10,10 +10,11 @@ use anyhow::ensure;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use loopmeter_cost::{
     Catalog,
-    forecast::{Basis, Field, Forecast, Sample, Workload},
+    forecast::{AS_RECORDED, Basis, Field, Forecast, Sample, Terms, Workload},
     parse::{self, Kind},
 };
 use loopmeter_report::{Bill, Keep, Replay};
+use loopmeter_tune::{Sampler, Trial};
 
 use self::flags::FieldFlags;
 use crate::{
@@ -41,7 +42,7 @@ pub struct Args {
     /// The models to compare [default: the catalog's short list]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     models: Vec<String>,
-    /// The model to take differences from [default: the first]
+    /// The model to take differences from [default: the calls as recorded, or else the first]
     #[arg(long, value_name = "MODEL")]
     baseline: Option<String>,
     /// Print one line of JSON a model
@@ -62,6 +63,15 @@ pub struct Args {
     /// Add a guard that stops a loop after this many repeats
     #[arg(long, help_heading = "Workload", value_name = "N", conflicts_with = "paths", value_parser = repeats)]
     stop_after: Option<u32>,
+    /// What a wrongly stopped run costs [default: running it again]
+    #[arg(long, help_heading = "Workload", value_name = "USD", value_parser = amount)]
+    stop_cost: Option<f64>,
+    /// A month's real bill, to which the traces are scaled
+    #[arg(long, help_heading = "Workload", value_name = "USD", requires = "paths", conflicts_with = "runs-per-month", value_parser = amount)]
+    invoice: Option<f64>,
+    /// The tokens of prompt and tools that the traces leave out, for steps that record no usage
+    #[arg(long, help_heading = "Workload", value_name = "N", requires = "paths", value_parser = tokens)]
+    unlogged_tokens: Option<u64>,
     #[command(flatten)]
     policy: PolicyArgs,
     #[command(flatten)]
@@ -76,6 +86,14 @@ fn workloads() -> PossibleValuesParser {
 
 fn repeats(text: &str) -> Result<u32, String> {
     parse::number(text, Kind::Count, Field::LoopSteps.info().range).map(|count| count as u32)
+}
+
+pub fn amount(text: &str) -> Result<f64, String> {
+    parse::number(text, Kind::Dollars, Terms::DOLLARS)
+}
+
+fn tokens(text: &str) -> Result<u64, String> {
+    Field::PromptTokens.parse(text).map(|tokens| tokens as u64)
 }
 
 impl Args {
@@ -108,11 +126,17 @@ impl Args {
         let (policy, pricing) = (self.policy.load()?, self.pricing.with(catalog)?);
         let traces = self.inputs.read(Keep::Fingerprints)?;
         let exit = input::complain_of(&traces.problems);
-        let sample = Sample::new(traces.runs.iter().map(|run| {
+        let sampler = Sampler::new(&policy, pricing, self.unlogged_tokens);
+        let sample = sampler.sample(&traces.runs, |sampler, run| {
             let bill = Bill::of(run, &pricing);
-            loopmeter_tune::sample_run(run, &bill, &Replay::of(run, &bill, &policy))
-        }));
+            let replay = Replay::of(run, &bill, &policy);
+            sampler.run(run, &bill, &replay, &Trial::new(run, &bill, &replay))
+        });
         ensure!(sample.runs() > 0, "there are no runs to measure");
+        ensure!(
+            sample.export_days().is_none() || self.fields.get(Field::RunsPerMonth).is_none(),
+            "a usage export holds no runs and is scaled by its days, so leave out --runs-per-month, or give --invoice"
+        );
         Ok((sample, exit))
     }
 }
@@ -137,7 +161,16 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
             batch: workload.batch,
         },
     };
-    let baseline = args.baseline.as_ref().unwrap_or(&models[0]);
+    let first = if measured.is_some() {
+        AS_RECORDED
+    } else {
+        &models[0]
+    };
+    let baseline = args.baseline.as_deref().unwrap_or(first);
+    ensure!(
+        measured.is_some() || baseline != AS_RECORDED,
+        "only traces have a cost as recorded"
+    );
     let forecast = Forecast {
         catalog: &catalog,
         models: &models,
@@ -146,21 +179,39 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
         basis,
     };
     let mut exit = measured.as_ref().map_or(Exit::Clean, |(_, exit)| *exit);
-    let unlisted_baseline = Some(baseline).filter(|name| !models.contains(name));
-    for name in models
-        .iter()
-        .chain(unlisted_baseline)
-        .filter(|name| catalog.find(name).is_none())
-    {
-        complain(&unknown_model(&catalog, name));
+    let mut projection = forecast.run_costs().monthly(&Terms {
+        invoice: args.invoice,
+        stop_cost: args.stop_cost,
+        ..forecast.terms()
+    });
+    ensure!(
+        args.invoice.is_none()
+            || projection.rows[0]
+                .monthly
+                .is_some_and(|month| month.unguarded > 0.0 || args.invoice == Some(0.0)),
+        "the traces have no cost to scale to an invoice"
+    );
+    let compared = projection.rows.iter().filter(|row| !row.is_recorded());
+    for row in compared.filter(|row| row.monthly.is_none() && !row.model.lacks_tokens) {
+        complain(&unknown_model(&catalog, &row.model.id));
         exit = exit.max(Exit::Found);
     }
+    if let Some((sample, _)) = &measured {
+        let unlisted = sample.unpriced_models();
+        if !unlisted.is_empty() {
+            (projection.caveats).push(format!("There is no price for {}.", unlisted.join(", ")));
+        }
+    }
+    if args.json || args.csv {
+        // A baseline that was not asked for among the models gets no line.
+        (projection.rows).truncate(models.len() + usize::from(measured.is_some()));
+    }
     if args.json {
-        print::json(out, &forecast.monthly())?;
+        print::json(out, &projection)?;
     } else if args.csv {
-        write!(out, "{}", forecast.monthly().to_csv())?;
+        write!(out, "{}", projection.to_csv())?;
     } else {
-        print::readable(out, &forecast)?;
+        print::readable(out, &projection.rounded())?;
     }
     Ok(exit)
 }

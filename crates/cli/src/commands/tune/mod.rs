@@ -8,9 +8,9 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use loopmeter_core::Policy;
-use loopmeter_cost::parse;
+use loopmeter_cost::{forecast::Field, parse};
 use loopmeter_report::{Bill, Keep, Replay};
-use loopmeter_tune::{Grouping, Knob, Listing, Recommendation, Summary, Sweep, Trial};
+use loopmeter_tune::{Grouping, Knob, Listing, Recommendation, Stakes, Summary, Sweep, Trial};
 
 use crate::{
     Exit,
@@ -34,6 +34,12 @@ pub struct Args {
     /// The share of good runs that the policy may stop
     #[arg(long, value_name = "SHARE", default_value = "5%", allow_negative_numbers = true, value_parser = parse::share)]
     max_good_stopped: f64,
+    /// How many runs happen a month, for the recommendation's net saving
+    #[arg(long, value_name = "N", default_value = "1,000", value_parser = |text: &str| Field::RunsPerMonth.parse(text))]
+    runs_per_month: f64,
+    /// What a wrongly stopped run costs [default: running it again]
+    #[arg(long, value_name = "USD", value_parser = super::cost::amount)]
+    stop_cost: Option<f64>,
     /// Write the recommended policy to this file, keeping its other settings if it holds one already
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -145,6 +151,14 @@ fn recommend(
         write!(out, "{}", Listing::to_csv(&runs))?;
     } else {
         print::recommendation(out, &recommendation)?;
+        let [now, then] = &recommendation.trades;
+        let stakes = Stakes {
+            runs_per_month: args.runs_per_month,
+            stop_cost: args.stop_cost,
+        };
+        if let Some((_, verdict)) = now.against(then, stakes).filter(|_| any_calibrated) {
+            writeln!(out, "{verdict}")?;
+        }
         match &args.out {
             _ if exit != Exit::Clean => {}
             Some(path) => writeln!(

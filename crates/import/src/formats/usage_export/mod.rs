@@ -1,0 +1,101 @@
+//! The usage and cost exports of providers' consoles. Each provider's rows make one run, a step a row.
+
+mod dates;
+mod rows;
+
+use std::collections::{BTreeSet, HashSet};
+
+use loopmeter_core::{Step, Timestamp};
+
+use self::{
+    dates::WrittenDate,
+    rows::{Export, Row},
+};
+use super::{Kind, Reader, reader};
+use crate::json::Json;
+use crate::output::{Output, Run};
+
+pub const KIND: Kind = Kind {
+    recognises: |record| Export::of(&|column| record.has(column)).is_some() || is_idle(record),
+    reader: reader::<Exports>,
+    event_log: false,
+};
+
+const DAY_MILLISECONDS: i64 = 86_400_000;
+
+/// Whether a table with these columns is such an export.
+pub fn is_usage_export(has: &dyn Fn(&str) -> bool) -> bool {
+    Export::of(has).is_some()
+}
+
+/// OpenAI writes a row for a period in which nothing was used.
+fn is_idle(record: Json) -> bool {
+    record.has("start_time_iso") && record.has("end_time_iso")
+}
+
+#[derive(Default)]
+struct Exports {
+    /// This file's rows, whose dates can be read only once all are known.
+    rows: Vec<(Export, WrittenDate, Step)>,
+    /// The rows of earlier files and of this one, since two exports may overlap.
+    earlier: HashSet<String>,
+    latest: Vec<String>,
+    /// The providers' days for which tokens are known.
+    days_with_usage: BTreeSet<(&'static str, i64)>,
+    /// A cost export's rows wait for any usage export of the same days.
+    costs: Vec<(Export, Run, Step)>,
+}
+
+fn day(export: Export, step: &Step) -> (&'static str, i64) {
+    let Timestamp(time) = step.time.unwrap_or_default();
+    (export.format(), time.div_euclid(DAY_MILLISECONDS))
+}
+
+impl Reader for Exports {
+    fn record(&mut self, record: Json, out: &mut Output) {
+        let Some(export) = Export::of(&|column| record.has(column)) else {
+            return;
+        };
+        if self.earlier.contains(record.raw()) {
+            out.found_steps = true;
+            return;
+        }
+        match export.row(record) {
+            Ok(Row { date, step }) => {
+                self.latest.push(record.raw().to_owned());
+                self.rows.push((export, date, step));
+            }
+            Err(message) => out.damage.broken(out.line, message),
+        }
+    }
+
+    fn end_file(&mut self, out: &mut Output) {
+        self.earlier.extend(self.latest.drain(..));
+        let times = dates::resolve(&Vec::from_iter(self.rows.iter().map(|row| row.1)));
+        let mut rows = Vec::from_iter(times.into_iter().zip(self.rows.drain(..)));
+        rows.sort_by_key(|(time, _)| *time);
+        for (time, (export, _, step)) in rows {
+            let step = Step { time, ..step };
+            let run = out.join(export.format(), Some(export.title().to_owned()));
+            let info = out.info(run);
+            (info.is_usage_export, info.content_missing) = (true, true);
+            if export.is_cost() {
+                out.found_steps = true;
+                self.costs.push((export, run, step));
+            } else {
+                self.days_with_usage.insert(day(export, &step));
+                out.step(run, step);
+            }
+        }
+    }
+
+    fn finish(&mut self, out: &mut Output) {
+        for (export, run, step) in self.costs.drain(..) {
+            if self.days_with_usage.contains(&day(export, &step)) {
+                out.note(run, "Where a usage export and a cost export cover the same day, only the usage is counted, at the catalog's prices.");
+            } else {
+                out.step(run, step);
+            }
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! Questions about monthly cost.
+
+use std::borrow::Cow;
+
+use loopmeter_cost::{
+    Catalog, Overrides,
+    forecast::{AS_RECORDED, Basis, Burn, Forecast, Projection, RunCosts, Terms, Workload},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Listing, Question};
+use crate::{Session, figures};
+
+/// As many as the charts and one printed page have room for.
+pub const MOST_MODELS: usize = 8;
+/// So many of the runs' own models join the comparison by themselves.
+const MOST_USED_MODELS: usize = 3;
+
+/// The settings of Monthly cost. Share links hold them as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Plan {
+    /// Whether to price the loaded runs, in place of `workload`.
+    pub from_runs: bool,
+    /// The described work. Its `batch` holds for loaded runs too.
+    pub workload: Workload,
+    /// The threshold for described work or a link's figures; `None` for no guard. Loaded runs use the policy's.
+    pub stop_after: Option<u32>,
+    /// What a wrongly stopped run costs; `None` for running it again.
+    pub stop_cost: Option<f64>,
+    /// How many runs like the loaded ones happen a month.
+    pub runs_per_month: f64,
+    /// A month's real bill, which then sets that number.
+    pub invoice: Option<f64>,
+    /// The tokens of prompt and tools that each step sends, where the runs record no usage.
+    pub prompt_tokens: Option<u64>,
+    /// The share of runs that loop; `None` for the sample's own, or an assumed one when all do.
+    pub loop_rate: Option<f64>,
+    /// The models to compare; `None` for the runs' own and the catalog's short list.
+    pub models: Option<Vec<String>>,
+    /// The model to take differences from; `None` for the calls as recorded, or the first.
+    pub baseline: Option<String>,
+    /// Whether the article's models have the prices that it quoted.
+    pub quoted: bool,
+    /// The pace of an unguarded loop.
+    pub seconds_per_step: f64,
+    /// How long it goes unnoticed.
+    pub hours: f64,
+    /// The sums of whoever sent a link, which stand in for runs and prices.
+    pub figures: Option<String>,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            from_runs: false,
+            workload: Workload::PRESETS[1].workload,
+            stop_after: Some(4),
+            stop_cost: None,
+            runs_per_month: 1_000.0,
+            invoice: None,
+            prompt_tokens: None,
+            loop_rate: None,
+            models: None,
+            baseline: None,
+            quoted: false,
+            seconds_per_step: 6.0,
+            hours: 48.0,
+            figures: None,
+        }
+    }
+}
+
+/// A [`Plan`], priced.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlook {
+    /// A month on each model, rounded as it is shown.
+    pub projection: Projection,
+    /// Each row's prices and status, in the same order.
+    pub details: Vec<String>,
+    /// The rows that exist only through the user's own prices.
+    pub private_models: Vec<String>,
+    /// The models in the runs that have no price, as the traces spell them.
+    pub unpriced_models: Vec<String>,
+    /// One loop, left running. A link's figures have none.
+    pub burn: Option<Burn>,
+    /// The work that was priced: as described, or the runs' averages.
+    pub workload: Workload,
+    /// Whether the figures are those of a link's sender.
+    pub is_from_link: bool,
+    /// Whether the plan holds a sender's figures that cannot be read.
+    pub is_link_damaged: bool,
+}
+
+impl Question for Plan {
+    type Answer = Outlook;
+
+    fn answer(self, session: &mut Session) -> Outlook {
+        if let Some(costs) = self.linked_costs() {
+            let details = vec!["at the sender's prices".to_owned(); costs.models.len()];
+            return Outlook {
+                details,
+                is_from_link: true,
+                ..self.outlook(&costs, self.stop_after)
+            };
+        }
+        self.with_forecast(session, |forecast, session| {
+            let costs = forecast.run_costs();
+            let ids = || costs.models.iter().map(|(model, _)| &model.id);
+            let detail = |id: &String| match forecast.catalog.find(id) {
+                Some(model) => Listing::of(model, session).detail,
+                None if id == AS_RECORDED => "each call at the model that made it".to_owned(),
+                None => "no price".to_owned(),
+            };
+            let private = private_models(session);
+            Outlook {
+                details: ids().map(detail).collect(),
+                private_models: ids().filter(|id| private.contains(id)).cloned().collect(),
+                unpriced_models: match forecast.basis {
+                    Basis::Measured { sample, .. } => sample.unpriced_models(),
+                    Basis::Described { .. } => Vec::new(),
+                },
+                burn: Some(forecast.burn(self.seconds_per_step, self.hours)),
+                is_link_damaged: self.figures.is_some(),
+                ..self.outlook(&costs, forecast.basis.stop_after())
+            }
+        })
+    }
+}
+
+impl Plan {
+    /// Turns to runs that have just been loaded. What was said of other work must not overrule them.
+    pub fn use_new_runs(&mut self) {
+        self.from_runs = true;
+        (self.loop_rate, self.invoice, self.prompt_tokens) = (None, None, None);
+        (self.baseline, self.figures) = (None, None);
+    }
+
+    /// This plan for the runs that are loaded, whatever Monthly cost is showing.
+    pub fn for_loaded_runs(self) -> Self {
+        let mut plan = self;
+        if plan.figures.is_some() || !plan.from_runs {
+            plan.use_new_runs();
+        }
+        plan
+    }
+
+    fn linked_costs(&self) -> Option<RunCosts> {
+        figures::unpack(self.figures.as_ref()?)
+    }
+
+    fn outlook(&self, costs: &RunCosts, stop_after: Option<u32>) -> Outlook {
+        let runs_per_month = match costs.sample {
+            Some(_) => self.runs_per_month,
+            None => self.workload.runs_per_month,
+        };
+        let projection = costs.monthly(&Terms {
+            runs_per_month,
+            invoice: self.invoice,
+            baseline: self.baseline.as_deref(),
+            stop_after,
+            stop_cost: self.stop_cost,
+        });
+        Outlook {
+            workload: Workload {
+                runs_per_month: projection.runs_per_month,
+                ..costs.workload
+            },
+            projection: projection.rounded(),
+            details: Vec::new(),
+            private_models: Vec::new(),
+            unpriced_models: Vec::new(),
+            burn: None,
+            is_from_link: false,
+            is_link_damaged: false,
+        }
+    }
+
+    fn with_forecast<T>(
+        &self,
+        session: &mut Session,
+        then: impl Fn(&Forecast, &Session) -> T,
+    ) -> T {
+        session.set_prompt_tokens(self.prompt_tokens);
+        let session = &*session;
+        let sample = (self.from_runs && self.figures.is_none())
+            .then(|| session.sample())
+            .filter(|sample| sample.runs() > 0);
+        let basis = match sample {
+            Some(sample) => Basis::Measured {
+                sample,
+                runs_per_month: self.runs_per_month,
+                loop_rate: self.loop_rate,
+                batch: self.workload.batch,
+            },
+            None => Basis::Described {
+                workload: self.workload,
+                stop_after: self.stop_after,
+            },
+        };
+        let catalog = self.catalog(session);
+        let used = sample.map_or(Vec::new(), |sample| sample.models(&catalog));
+        let used = used
+            .iter()
+            .take(MOST_USED_MODELS)
+            .map(|(model, _)| &model.id);
+        let models = self.models(session, used.collect());
+        let first = models.first().filter(|_| sample.is_none());
+        let baseline = (self.baseline.as_ref())
+            .filter(|baseline| models.contains(baseline))
+            .or(first);
+        let forecast = Forecast {
+            catalog: &catalog,
+            models: &models,
+            baseline: baseline.map_or(AS_RECORDED, |name| name),
+            at: session.today,
+            basis,
+        };
+        then(&forecast, session)
+    }
+
+    fn catalog<'a>(&self, session: &'a Session) -> Cow<'a, Catalog> {
+        let quoted = || {
+            let listed = &session.listed;
+            let catalog = listed.with_overrides(&listed.quoted_prices()).ok()?;
+            catalog.with_overrides(&session.overrides).ok()
+        };
+        (self.quoted.then(quoted).flatten()).map_or(Cow::Borrowed(&session.catalog), Cow::Owned)
+    }
+
+    /// The chosen models, or else the runs' own and the short list. Private ones are always there.
+    fn models(&self, session: &Session, used: Vec<&String>) -> Vec<String> {
+        let usual = || {
+            used.into_iter()
+                .chain(session.catalog.shortlist())
+                .cloned()
+                .collect()
+        };
+        let private = private_models(session);
+        let mut room = MOST_MODELS.saturating_sub(private.len());
+        let mut models = Vec::new();
+        for id in (self.models.clone().unwrap_or_else(usual))
+            .into_iter()
+            .chain(private.clone())
+        {
+            let is_private = private.contains(&id);
+            if !models.contains(&id) && (is_private || room > 0) {
+                room -= usize::from(!is_private);
+                models.push(id);
+            }
+        }
+        models.truncate(MOST_MODELS);
+        models
+    }
+}
+
+/// The models that the user has priced and the catalog lacks.
+fn private_models(session: &Session) -> Vec<String> {
+    let added = session
+        .catalog
+        .models()
+        .iter()
+        .skip(session.listed.models().len());
+    added.map(|model| model.id.clone()).collect()
+}
+
+/// Asks what a link must hold for its recipient to see this plan as the sender does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SharePlan {
+    /// The sender's plan.
+    pub plan: Plan,
+    /// Whether the link opens on the monthly figures, and so must hold them.
+    pub with_figures: bool,
+    /// Whether the loaded runs are an example, which the recipient will have too.
+    pub is_example: bool,
+}
+
+impl Question for SharePlan {
+    /// The link's plan, and the user's prices for the models that the recipient can reprice.
+    type Answer = (Plan, Overrides);
+
+    fn answer(self, session: &mut Session) -> Self::Answer {
+        let mut plan = self.plan;
+        let costs = plan.linked_costs().unwrap_or_else(|| {
+            let (costs, stop_after) = plan.with_forecast(session, |forecast, _| {
+                (forecast.run_costs(), forecast.basis.stop_after())
+            });
+            plan.figures = self.with_figures.then(|| figures::pack(&costs));
+            if self.with_figures {
+                let ids = costs.models.iter().map(|(model, _)| model.id.clone());
+                plan.models = Some(ids.filter(|id| id != AS_RECORDED).collect());
+                plan.stop_after = stop_after;
+            }
+            costs
+        });
+        let mut shown = Vec::new();
+        if self.is_example {
+            let used = session.sample().models(&session.catalog);
+            shown.extend(used.into_iter().map(|(model, _)| model.id.clone()));
+        }
+        // Nothing can reprice runs that the recipient lacks, so their sums go with no prices.
+        if costs.sample.is_none() || plan.figures.is_none() {
+            shown.extend(costs.models.into_iter().map(|(model, _)| model.id));
+        }
+        let id = |name: &str| session.catalog.find(name).map(|model| &model.id);
+        let mut prices = session.overrides.clone();
+        (prices.prices).retain(|price| {
+            shown
+                .iter()
+                .any(|name| id(name).is_some() && id(name) == id(&price.model))
+        });
+        (plan, prices)
+    }
+}
