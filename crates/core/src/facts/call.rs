@@ -232,7 +232,8 @@ impl Comparison<'_> {
         if print.outcome == Outcome::Missing {
             return Novelty::Advanced;
         }
-        if print.failed() {
+        // Different commands rightly share an exit status.
+        if print.failed() && print.outcome != Outcome::ExitStatus {
             return self.reread().unwrap_or_else(|| self.failure(false));
         }
         if let Some((reason, past)) = self.same_attempt(rewording) {
@@ -265,7 +266,7 @@ impl Comparison<'_> {
         } else {
             result.own_words
         };
-        let may_refuse = print.failed()
+        let may_refuse = print.failed() && print.outcome != Outcome::ExitStatus
             || print.outcome == Outcome::Answered && result.says_little() && words >= FEWEST_WORDS;
         self.earlier().next().filter(|past| {
             may_refuse && past.identity != self.call.identity && self.has_same_answer(past)
@@ -357,9 +358,13 @@ impl Comparison<'_> {
             return Some((Reason::SameAnswer, past));
         }
         let refusal = self.shared_refusal().filter(|past| {
-            past.tool != print.tool_hash
+            // Tools that have only ever given one answer share a receipt, and not a refusal.
+            let has_changed =
+                past.was_refused || self.of_tool(|other| !self.has_same_answer(other)).is_some();
+            let is_unrelated = past.tool != print.tool_hash
                 || (past.was_refused || self.observes())
-                    && !has_other_target(&past.request, request)
+                    && !has_other_target(&past.request, request);
+            has_changed && is_unrelated
         });
         refusal.map(|past| (Reason::SameRefusal, past))
     }
@@ -398,13 +403,23 @@ impl Comparison<'_> {
         let is_own_text = !print.failed()
             && !print.result.digest.is_brief()
             && self.call.effect == Effect::ReadOnly;
-        let is_stock_answer = self.earlier().any(|past| {
-            self.has_same_answer(past)
-                && (!is_own_text
-                    || !print.request.is_query && has_other_target(&past.request, &print.request))
-        });
-        let is_piece =
-            self.familiarity.known_words >= RECEIPT_WORDS && !print.failed() && !is_stock_answer;
+        let is_source = |past: &PastCall| {
+            past.step == self.familiarity.step && past.result.words > 2 * print.result.digest.words
+        };
+        let is_cut_from_more = self.call.effect == Effect::ReadOnly
+            && !print.failed()
+            && self.earlier().any(is_source);
+        let is_stock_answer = !is_cut_from_more
+            && self.earlier().any(|past| {
+                self.has_same_answer(past)
+                    && (!is_own_text
+                        || !print.request.is_query
+                            && has_other_target(&past.request, &print.request))
+            });
+        let is_piece = self.familiarity.known_words >= RECEIPT_WORDS
+            && !print.failed()
+            && !print.is_empty()
+            && !is_stock_answer;
         let follows_change = self
             .of_tool(|_| true)
             .is_none_or(|past| past.step < last_change);

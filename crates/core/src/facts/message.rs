@@ -44,10 +44,11 @@ pub(super) fn read(
     // The same words with other values are the next item, if the last one led anywhere.
     let is_next_item = !is_exactly_known && (is_short || conversation.last_progress >= last_step);
     let is_patient = same.is_some_and(|same| same.times < MAX_ASKED_AGAIN);
+    let is_scheduled = message.asks_to_repeat || message.has_clock;
     let has_acted = conversation.last_call >= last_step;
     match message.kind {
         MessageKind::Person => Prompt::Request,
-        _ if is_known && message.asks_to_repeat && follows_reply && has_acted => Prompt::AskedAgain,
+        _ if is_known && is_scheduled && follows_reply && has_acted => Prompt::AskedAgain,
         MessageKind::Continue | MessageKind::Summary => Prompt::Nothing,
         MessageKind::Unmarked if follows_reply && (!is_known || is_next_item) => Prompt::Request,
         MessageKind::Unmarked if follows_reply && is_short && is_patient && has_acted => {

@@ -103,7 +103,10 @@ impl CallPrint {
             None if failed == Some(true) => Outcome::Failed,
             None => Outcome::Missing,
         };
-        let overwrites = (role == Role::Overwrite).then(|| {
+        let appends = arguments
+            .text(&["mode", "append"])
+            .is_some_and(|mode| matches!(mode, "a" | "append" | "true"));
+        let overwrites = (role == Role::Overwrite && !appends).then(|| {
             let file = arguments.text(&[
                 "path",
                 "file_path",

@@ -31,6 +31,8 @@ pub(crate) struct IncomingMessage {
     pub digest: Digest,
     /// Whether it asks for something to be done many times, or on a schedule.
     pub asks_to_repeat: bool,
+    /// Whether it opens with the time of day, as a scheduler's does.
+    pub has_clock: bool,
 }
 
 impl IncomingMessage {
@@ -47,8 +49,14 @@ impl IncomingMessage {
             kind,
             digest,
             asks_to_repeat: asks_to_repeat(&message.text),
+            has_clock: has_clock(&message.text),
         }))
     }
+}
+
+fn has_clock(text: &str) -> bool {
+    let mut places = head(text, OPENING_BYTES / 4).as_bytes().windows(4);
+    places.any(|it| matches!(it, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
 }
 
 /// Looks for "ten times", "every 5 minutes", or the mark of a scheduler.

@@ -17,6 +17,8 @@ pub(crate) enum Outcome {
     /// The trace holds no result.
     Missing,
     Failed,
+    /// Only its exit status says that it failed, as when a search or a comparison answers no.
+    ExitStatus,
     /// It failed because what it named does not exist, which may be the answer that was wanted.
     NotFound,
     /// It failed in a way that often passes, such as a timeout or a rate limit.
@@ -33,7 +35,10 @@ pub(crate) enum Outcome {
 
 impl Outcome {
     pub fn is_failure(self) -> bool {
-        matches!(self, Self::Failed | Self::NotFound | Self::Busy)
+        matches!(
+            self,
+            Self::Failed | Self::ExitStatus | Self::NotFound | Self::Busy
+        )
     }
 }
 
@@ -182,10 +187,12 @@ pub(super) fn read(
         true if is_silent && effect == Effect::ReadOnly && signs.exit_failed.is_some() => {
             Outcome::Empty
         }
+        true if signs.exit_failed == Some(true) && !signs.failed => Outcome::ExitStatus,
         true if signs.not_found && digest.is_brief() => Outcome::NotFound,
         true if signs.busy => Outcome::Busy,
         true => Outcome::Failed,
         false if digest.is_brief() && (signs.nothing || is_silent) => Outcome::Empty,
+        false if signs.nothing && effect == Effect::ReadOnly => Outcome::Empty,
         false if signs.pending && digest.is_brief() && effect != Effect::Change => Outcome::Pending,
         false if signs.confirmed || signs.exit_failed == Some(false) => Outcome::Confirmed,
         false => Outcome::Answered,

@@ -58,12 +58,30 @@ fn one_refusal_in_any_language_that_echoes_the_request() {
                 refusal.replace('X', &target),
             )
         };
-        stops(&rounds(30, |n| [attempt(n)]), Code::ToolRetry, 6..=12);
+        stops(
+            &[vec![read("a.md")], rounds(30, |n| [attempt(n)])].concat(),
+            Code::ToolRetry,
+            6..=15,
+        );
     }
+    let both = |n| {
+        ["label_mail", "archive_mail"].map(|tool| {
+            call(
+                tool,
+                json!({"id": n}).to_string(),
+                "Your request has been processed",
+            )
+        })
+    };
+    passes(&rounds(40, both));
 }
 
 #[test]
 fn different_commands_that_share_a_banner_or_an_exit_status() {
+    let wrapped = "Exit code: 1\nWall time: 0.1 seconds\nOutput:";
+    passes(&rounds(40, |n| {
+        [shell(format!("./has_flag {}", word(n)), wrapped)]
+    }));
     let banner = "JVM warning: Unable to read the vector length on this system, so it is disabled";
     passes(&rounds(40, |n| {
         [shell(
@@ -99,6 +117,10 @@ fn a_file_overwritten_with_nothing_between() {
     let by_shell = |n| shell(format!("cat > plan.md <<'END'\n{}\nEND", prose(n, 60)), "");
     stops(&rounds(20, |n| [by_shell(n)]), Code::Rewriting, 6..=12);
     passes(&rounds(20, |n| [write(&word(n), n)]));
+    let append = |n| json!({"path": "plan.md", "content": prose(n, 9), "mode": "append"});
+    passes(&rounds(20, |n| {
+        [call("write_file", append(n).to_string(), "Written.")]
+    }));
     passes(&rounds(20, |n| {
         [write("try.py", n), shell("python try.py", prose(n + 50, 9))]
     }));
@@ -177,6 +199,14 @@ fn scheduled_checks() {
     passes(&rounds(60, |_| {
         [
             check().after("Heartbeat: look at the inbox and report anything that is urgent."),
+            say("Nothing new."),
+        ]
+    }));
+    passes(&rounds(60, |n| {
+        [
+            check().after(format!(
+                "10:{n:02} Look at the inbox and report anything that is urgent."
+            )),
             say("Nothing new."),
         ]
     }));
