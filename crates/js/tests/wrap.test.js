@@ -41,7 +41,7 @@ const APIS = {
     answer(text, call) {
       const head = { id: randomUUID(), object: "response", model: MODEL, output: [] };
       const item = call ? { type: "function_call", call_id: call.id, ...call.function } : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
-      const response = { ...head, output: [item], usage: { input_tokens: 900, output_tokens: 100 } };
+      const response = { ...head, output: [{ id: randomUUID(), ...item }], usage: { input_tokens: 900, output_tokens: 100 } };
       return [response, { type: "response.created", response: head }, { type: "response.completed", response }];
     },
     async step({ responses }, input, streams) {
