@@ -3,7 +3,7 @@
 use crate::{fingerprint::Content, text::mix};
 
 /// The table grows with the run up to so many buckets, and then forgets the oldest passages.
-const MAX_BUCKETS: usize = 1 << 14;
+const MAX_BUCKETS: usize = 1 << 13;
 const SLOTS: usize = 4;
 
 /// A step looks up a hundred passages, so this is a plain table and not a hash map.

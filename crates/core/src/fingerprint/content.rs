@@ -2,9 +2,9 @@
 
 use super::{
     number::Number,
-    scan::{Passage, Scan},
+    scan::{Passage, scan},
 };
-use crate::text::{BLOCK, Block, WordBag, for_each_word, hash, mix};
+use crate::text::{WordBag, for_each_word, hash, mix};
 
 /// A text with fewer words than this is a receipt, which is rightly the same for many items.
 pub(crate) const RECEIPT_WORDS: u32 = 12;
@@ -53,6 +53,7 @@ impl Digest {
     }
 
     /// Whether the texts differ only in values, in what they echo, or in a word or two of many.
+    #[inline]
     pub fn is_like(&self, other: &Self) -> bool {
         const MAX_DISTANCE: u32 = 4;
         let is_near = |distance: u32, words: u32| distance <= MAX_DISTANCE.min(words / 2);
@@ -71,20 +72,15 @@ impl Content {
     /// Reads every word of `text` once. `echoes` are the words of the call that it answers.
     pub fn of(text: &str, echoes: &Echoes, is_search: bool) -> Self {
         let text = text.trim_ascii().as_bytes();
-        let scan = Scan::of(text, is_search);
-        let values = scan
-            .values
-            .iter()
-            .map(|(_, starts)| starts.count_ones())
-            .sum();
+        let scan = scan(text, is_search);
         let attachments = attachments(text);
         let mut digest = Digest {
             exact: hash(text),
             wording: mix(scan.wording, attachments.into()),
             bag: scan.bag,
             words: scan.words,
-            values,
-            size: size(text).wrapping_sub(scan.value_bytes as u32),
+            values: scan.value_count,
+            size: (text.len() as u32).wrapping_sub(scan.blank_bytes),
             attachments,
             ..Digest::default()
         };
@@ -102,13 +98,6 @@ impl Content {
             numbers: Number::all(text, &scan.values),
         }
     }
-}
-
-fn size(text: &[u8]) -> u32 {
-    let spaces = text
-        .chunks(BLOCK)
-        .map(|block| Block::of(block).equal(b' ').count_ones());
-    (text.len() as u32).wrapping_sub(spaces.fold(0, u32::wrapping_add))
 }
 
 fn attachments(text: &[u8]) -> u32 {

@@ -2,8 +2,9 @@
 
 use crate::text::{Block, WordSet, hash_word_at};
 
-/// So many numbers are kept, half from the start of a text and half from its end.
+/// At most so many numbers are kept, half from the start of a text and half from its end.
 pub(crate) const NUMBERS: usize = 12;
+const LONG_BYTES: usize = 2048;
 
 /// A number that could show progress.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,19 +32,20 @@ impl Number {
         let mut starts = values
             .iter()
             .flat_map(|&(base, starts)| SetBits(starts).map(move |bit| base + bit));
-        let mut numbers = Vec::with_capacity(NUMBERS);
+        // A long text that shows progress does so at its very start or end.
+        let half = if text.len() <= LONG_BYTES {
+            NUMBERS / 2
+        } else {
+            NUMBERS / 4
+        };
+        let mut numbers = Vec::with_capacity(2 * half);
         numbers.extend(
             starts
                 .by_ref()
-                .take(NUMBERS / 2)
+                .take(half)
                 .map(|start| Self::read(text, start)),
         );
-        numbers.extend(
-            starts
-                .rev()
-                .take(NUMBERS / 2)
-                .map(|start| Self::read(text, start)),
-        );
+        numbers.extend(starts.rev().take(half).map(|start| Self::read(text, start)));
         numbers.into()
     }
 

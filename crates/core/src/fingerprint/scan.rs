@@ -45,7 +45,9 @@ pub(super) struct Scan {
     pub words: u32,
     /// Where the values start: a block's place in the text, and a bit for each value in it.
     pub values: Vec<(usize, u64)>,
-    pub value_bytes: usize,
+    pub value_count: u32,
+    /// The bytes that are spaces or parts of values.
+    pub blank_bytes: u32,
     pub passages: Vec<Passage>,
     /// The sum of the hashes of all words so far. A passage's hash is a difference of two such sums.
     sum: u64,
@@ -60,26 +62,26 @@ struct OpenPassage {
     line_number: u64,
 }
 
-impl Scan {
-    /// A search's hits have other scores each time, so in those decimals are left out of passages.
-    pub fn of(text: &[u8], is_search: bool) -> Self {
-        let mut scan = Self::default();
-        scan.passages.reserve(MAX_PASSAGES.min(text.len() / 24) + 1);
-        scan.values.reserve(text.len() / BLOCK + 1);
-        let (mut padded, mut sums) = ([0; size_of::<Window>()], [0; BLOCK]);
-        for outline in outlines(text) {
-            let window = window(text, outline.base, &mut padded);
-            if is_search {
-                scan.add_words(&outline, window, outline.decimals(), &mut sums);
-            } else {
-                scan.add_words(&outline, window, 0, &mut sums);
-            }
-            scan.cut(&outline, window, &sums);
+/// A search's hits have other scores each time, so in those decimals are left out of passages.
+pub(super) fn scan(text: &[u8], is_search: bool) -> Scan {
+    let mut scan = Scan::default();
+    scan.passages.reserve(MAX_PASSAGES.min(text.len() / 24) + 1);
+    scan.values.reserve(text.len() / BLOCK + 1);
+    let (mut padded, mut sums) = ([0; size_of::<Window>()], [0; BLOCK]);
+    for outline in outlines(text) {
+        let window = window(text, outline.base, &mut padded);
+        if is_search {
+            scan.add_words(&outline, window, outline.decimals(), &mut sums);
+        } else {
+            scan.add_words(&outline, window, 0, &mut sums);
         }
-        scan.close(text.len(), scan.sum, true);
-        scan
+        scan.cut(&outline, window, &sums);
     }
+    scan.close(text.len(), scan.sum, true);
+    scan
+}
 
+impl Scan {
     /// Writes into `sums`, at each word's first byte, the sum before that word.
     #[inline(always)]
     fn add_words(
@@ -101,7 +103,8 @@ impl Scan {
         }
         (self.wording, self.sum) = (wording, sum);
         self.words += outline.firsts.count_ones();
-        self.value_bytes += value_bytes.count_ones() as usize;
+        self.value_count += (outline.firsts & value_bytes).count_ones();
+        self.blank_bytes += (value_bytes | outline.spaces()).count_ones();
         self.values
             .push((outline.base, outline.firsts & value_bytes));
     }

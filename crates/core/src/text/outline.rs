@@ -97,7 +97,14 @@ impl Outline {
         })
     }
 
+    /// The spaces. Only a word's bytes are ever in two blocks.
+    #[inline(always)]
+    pub fn spaces(&self) -> u64 {
+        self.block.equal(b' ')
+    }
+
     /// The digits on either side of a decimal point.
+    #[inline(always)]
     pub fn decimals(&self) -> u64 {
         let points = self.block.equal(b'.') & self.digits << 1 & self.digits >> 1;
         points << 1 | points >> 1
