@@ -7,6 +7,7 @@ mod marks;
 mod policy;
 mod review;
 mod shell;
+mod spend;
 mod state;
 mod trace;
 mod tune;

@@ -10,14 +10,16 @@ use crate::{
     browser::dropped_files,
     cost::{CostView, Widget},
     review::GraphChecker,
+    spend::SpendView,
     state::{App, Arrival, RestoredTab, View},
     trace::{Inspector, TraceView, take_paste},
     tune::TuneView,
     ui::{NOT_FETCHED, lazy},
 };
 
-const TABS: [(View, &str); 3] = [
+const TABS: [(View, &str); 4] = [
     (View::Trace, "Trace"),
+    (View::Spend, "Spend"),
     (View::Cost, "Monthly cost"),
     (View::Tune, "Tune"),
 ];
@@ -71,6 +73,7 @@ pub fn Shell(arrival: Arrival, tab: RestoredTab) -> impl IntoView {
         <main class:dragging=dragging>
             {price_error}
             {move || match view.get() {
+                View::Spend => lazy!(spend, SpendView),
                 View::Cost => lazy!(cost, CostView),
                 View::Tune => lazy!(tune, TuneView),
                 View::Trace | View::Widget => TraceView().into_any(),

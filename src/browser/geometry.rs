@@ -65,3 +65,24 @@ pub fn reveal(id: &str) {
         element.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }
+
+/// Scrolls the element with this id to the top of the window.
+pub fn scroll_to(id: &str) {
+    if let Some(element) = document().get_element_by_id(id) {
+        element.scroll_into_view();
+    }
+}
+
+/// How far down the window the element with this id is.
+pub fn top_of(id: &str) -> f64 {
+    let element = document().get_element_by_id(id);
+    element.map_or(0.0, |element| element.get_bounding_client_rect().top())
+}
+
+/// Focuses the element with this id, and scrolls it to this far down the window.
+pub fn hold_in_place(id: &str, top: f64) {
+    if let Some(element) = document().get_element_by_id(id) {
+        let _ = element.unchecked_ref::<web_sys::HtmlElement>().focus();
+        window().scroll_by_with_x_and_y(0.0, top_of(id) - top);
+    }
+}

@@ -12,7 +12,7 @@ pub use self::{
         pasted_text, take_files, text_file,
     },
     focus::{find, focus_soon},
-    geometry::{on_resize, pointer_position, reveal, use_width},
+    geometry::{hold_in_place, on_resize, pointer_position, reveal, scroll_to, top_of, use_width},
     locks::SharedLock,
     storage::TextStore,
 };

@@ -10,7 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement};
 
 use super::{
-    Chart, Ink, Plot,
+    Chart, Ink,
     bars::draw_part,
     canvas::{Canvas, fitted, text_width},
 };
@@ -56,10 +56,10 @@ pub fn svg(chart: &Chart, assumptions: &str) -> String {
                 weight,
             );
         }
-        for (ink, name, x, y) in &legend {
-            match chart.plot {
-                Plot::Bars(_) => draw_part(canvas, (*x, y - 6.0), (x + 12.0, y + 6.0), *ink),
-                _ => canvas.label(ink.marker(), (*x, *y), HPos::Left, *ink),
+        for (index, (ink, name, x, y)) in legend.iter().enumerate() {
+            match index < chart.filled_parts() {
+                true => draw_part(canvas, (*x, y - 6.0), (x + 12.0, y + 6.0), *ink),
+                false => canvas.label(ink.marker(), (*x, *y), HPos::Left, *ink),
             }
             canvas.label(name, (x + 17.0, *y), HPos::Left, Ink::Text);
         }

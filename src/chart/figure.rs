@@ -20,6 +20,9 @@ pub fn Figure(
     /// Makes the chart a control: it is told the row that is dragged or keyed to.
     #[prop(optional)]
     on_pick: Option<Callback<usize>>,
+    /// Makes each row a button: it is told the row that is clicked, or on which Enter is pressed.
+    #[prop(optional)]
+    on_open: Option<Callback<usize>>,
     /// What it rests on. The page says that elsewhere, so only its exports carry it.
     #[prop(optional)]
     assumptions: Signal<String>,
@@ -71,7 +74,15 @@ pub fn Figure(
             .min_by(|&a, &b| regions[a].distance(at).total_cmp(&regions[b].distance(at)));
         choose(nearest, event.buttons() == 1);
     };
+    let open = move || {
+        if let Some((on_open, row)) = on_open.zip(active.get_untracked()) {
+            on_open.run(row);
+        }
+    };
     let key = move |event: ev::KeyboardEvent| {
+        if event.key() == "Enter" {
+            return open();
+        }
         let handle = chart.with_untracked(|chart| match chart {
             Some(Chart {
                 plot: Plot::Lines(lines),
@@ -116,6 +127,8 @@ pub fn Figure(
             <div
                 class="plot"
                 class:draggable=on_pick.is_some()
+                class:opens=on_open.is_some()
+                on:click=move |_| open()
                 node_ref=frame
                 style:height=move || format!("{}px", height.get())
                 tabindex="0"
@@ -163,8 +176,8 @@ fn draw(chart: &Chart, width: f64) -> Option<(String, Vec<Region>)> {
 }
 
 fn legend(chart: &Chart) -> AnyView {
-    let is_bars = matches!(chart.plot, Plot::Bars(_));
-    let entries = chart.plot().legend().into_iter().map(|(ink, name)| {
+    let entries = chart.plot().legend().into_iter().enumerate().map(|(index, (ink, name))| {
+        let is_bars = index < chart.filled_parts();
         let class = format!("{} {}", if is_bars { "swatch" } else { "marker" }, ink.class());
         view! { <li><span class=class aria-hidden="true">{(!is_bars).then(|| ink.marker())}</span>{name.to_owned()}</li> }
     });

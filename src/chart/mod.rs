@@ -10,6 +10,7 @@ mod heat;
 mod ink;
 mod lines;
 mod patch;
+mod stack;
 
 use self::canvas::{Canvas, Region};
 pub use self::{
@@ -19,6 +20,7 @@ pub use self::{
     heat::Heat,
     ink::Ink,
     lines::{Column, Lines, Mark, Series},
+    stack::{Layer, Stack},
 };
 use crate::ui::Table;
 
@@ -36,6 +38,7 @@ pub enum Plot {
     Lines(Lines),
     Bars(Bars),
     Heat(Heat),
+    Stack(Stack),
 }
 
 trait Draw {
@@ -48,11 +51,21 @@ trait Draw {
 }
 
 impl Chart {
+    /// How many of the legend's first entries stand for filled shapes, and not for lines or marks.
+    fn filled_parts(&self) -> usize {
+        match &self.plot {
+            Plot::Bars(bars) => bars.parts.len(),
+            Plot::Stack(stack) => stack.layers.len(),
+            _ => 0,
+        }
+    }
+
     fn plot(&self) -> &dyn Draw {
         match &self.plot {
             Plot::Lines(lines) => lines,
             Plot::Bars(bars) => bars,
             Plot::Heat(heat) => heat,
+            Plot::Stack(stack) => stack,
         }
     }
 }
@@ -63,7 +76,7 @@ mod tests {
 
     const AWKWARD: [f64; 7] = [0.0, -0.0, 1e-12, -3.5, 1e18, f64::NAN, f64::INFINITY];
 
-    fn charts(name: &str, values: &[f64]) -> [Chart; 3] {
+    fn charts(name: &str, values: &[f64]) -> [Chart; 5] {
         let labels = || values.iter().map(|_| name.to_owned());
         let lines = Lines {
             x: Axis::new(name, Format::Count),
@@ -90,7 +103,28 @@ mod tests {
             rows: vec![(name.to_owned(), values.to_vec())],
             chosen: 0,
         };
-        [Plot::Lines(lines), Plot::Bars(bars), Plot::Heat(heat)].map(|plot| Chart {
+        let layer = Layer {
+            name: name.to_owned(),
+            ink: Ink::Work,
+            values: values.to_vec(),
+        };
+        let stack = |is_area| {
+            Plot::Stack(Stack {
+                places: labels().zip(labels()).collect(),
+                layers: vec![layer.clone(); 2],
+                flags: vec![layer.clone()],
+                is_area,
+                ..Stack::default()
+            })
+        };
+        [
+            Plot::Lines(lines),
+            Plot::Bars(bars),
+            Plot::Heat(heat),
+            stack(true),
+            stack(false),
+        ]
+        .map(|plot| Chart {
             title: name.to_owned(),
             note: name.to_owned(),
             plot,

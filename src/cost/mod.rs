@@ -34,6 +34,7 @@ pub use self::{
 };
 use crate::{
     chart::{Chart, Figure},
+    spend::MonthlyWhatIfs,
     state::App,
     ui::{NumberField, Panel, Segmented},
 };
@@ -80,6 +81,15 @@ impl Priced {
 pub fn CostView() -> impl IntoView {
     let app = App::get();
     let priced = Priced::provide(|plan| plan);
+    // What-ifs replay the loaded runs at their own models, so they say nothing of any other baseline.
+    let recorded = move || {
+        let is_recorded = app
+            .plan
+            .with(|plan| plan.from_runs && plan.baseline.is_none() && plan.figures.is_none());
+        priced
+            .with(|outlook| outlook.projection.today)?
+            .filter(|_| is_recorded)
+    };
     let burn = Signal::derive(move || priced.with(charts::burn).flatten());
     view! {
         <div class="columns explorer">
@@ -93,6 +103,7 @@ pub fn CostView() -> impl IntoView {
                     <h2 id="monthly-verdict" aria-live="polite">{move || priced.with(|outlook| outlook.projection.headline())}</h2>
                     <p class="story" id="monthly-trade">{move || priced.with(|outlook| outlook.projection.trade())}</p>
                     <Sum />
+                    <MonthlyWhatIfs today=Signal::derive(recorded) />
                     <ThresholdControl />
                     <div class="pair" class:single=priced.is_export()>
                         <div class="stack">

@@ -4,8 +4,9 @@
 use leptos::prelude::*;
 use loopmeter_core::Policy;
 use loopmeter_cost::Overrides;
+use loopmeter_report::spend::WhatIf;
 use loopmeter_worker::{
-    examples::{Example, FLEET, OPENING},
+    examples::{Example, FLEET, MONTH, OPENING},
     questions::{Plan, SharePlan, Tuning},
 };
 
@@ -17,6 +18,7 @@ const VERSION: &str = "1";
 pub enum View {
     #[default]
     Trace,
+    Spend,
     Cost,
     Tune,
     /// The compact explorer that an article embeds.
@@ -24,10 +26,16 @@ pub enum View {
 }
 
 impl View {
-    const ALL: [Self; 4] = [Self::Trace, Self::Cost, Self::Tune, Self::Widget];
+    const ALL: [Self; 5] = [
+        Self::Trace,
+        Self::Spend,
+        Self::Cost,
+        Self::Tune,
+        Self::Widget,
+    ];
 
     pub fn key(self) -> &'static str {
-        ["trace", "cost", "tune", "widget"][self as usize]
+        ["trace", "spend", "cost", "tune", "widget"][self as usize]
     }
 
     fn find(key: &str) -> Option<Self> {
@@ -46,6 +54,7 @@ pub struct Link {
     pub policy: Option<Policy>,
     pub plan: Option<Plan>,
     pub tuning: Option<Tuning>,
+    pub what_if: Option<WhatIf>,
     pub prices: Option<Overrides>,
 }
 
@@ -63,6 +72,7 @@ impl Link {
                 "policy" => fill(&mut link.policy, Policy::from_json(&value).ok()),
                 "plan" => fill(&mut link.plan, serde_json::from_str(&value).ok()),
                 "tuning" => fill(&mut link.tuning, serde_json::from_str(&value).ok()),
+                "what_if" => fill(&mut link.what_if, serde_json::from_str(&value).ok()),
                 "prices" => fill(&mut link.prices, Overrides::from_json(&value).ok()),
                 _ => true,
             };
@@ -100,6 +110,11 @@ impl Link {
                 "tuning",
                 self.tuning
                     .and_then(|tuning| serde_json::to_string(&tuning).ok()),
+            ),
+            (
+                "what_if",
+                self.what_if
+                    .and_then(|what_if| serde_json::to_string(&what_if).ok()),
             ),
             ("prices", self.prices.as_ref().map(Overrides::to_json)),
         ];
@@ -158,6 +173,7 @@ impl App {
             policy: Some(self.policy.get()),
             plan: Some(self.plan.get()),
             tuning: Some(self.tuning.get()).filter(|_| self.view.get() == View::Tune),
+            what_if: Some(self.what_if.get()).filter(|what_if| *what_if != WhatIf::default()),
             prices: Some(self.prices.linked.get()).filter(|linked| !linked.prices.is_empty()),
         }
     }
@@ -233,6 +249,9 @@ impl App {
         link.tuning
             .into_iter()
             .for_each(|tuning| self.tuning.set(tuning));
+        link.what_if
+            .into_iter()
+            .for_each(|what_if| self.what_if.set(what_if));
         // Going back to a followed link must not undo what the user has done since.
         if window()
             .location()
@@ -247,10 +266,10 @@ impl App {
         }
         let is_first = self.loads.get_value() == 0 && link.view != View::Widget;
         link.example
-            .or(is_first.then_some(if link.view == View::Tune {
-                FLEET
-            } else {
-                OPENING
+            .or(is_first.then_some(match link.view {
+                View::Spend => MONTH,
+                View::Tune => FLEET,
+                _ => OPENING,
             }))
             .into_iter()
             .for_each(|example| self.open_example(example));
@@ -286,6 +305,10 @@ mod tests {
             tuning: Some(Tuning {
                 handle: Some(1.5),
                 ..Tuning::default()
+            }),
+            what_if: Some(WhatIf {
+                result_cap: Some(500),
+                ..WhatIf::default()
             }),
             prices: Some(Overrides::default()),
         };

@@ -9,6 +9,7 @@ mod link;
 mod own_files;
 mod prices;
 mod source;
+mod spend;
 mod tab;
 
 use std::{rc::Rc, sync::Arc};
@@ -17,7 +18,7 @@ use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use loopmeter_core::Policy;
 use loopmeter_cost::Overrides;
-use loopmeter_report::Share;
+use loopmeter_report::{Share, spend::WhatIf};
 use loopmeter_worker::{
     Marks, Request, Settings, decode,
     examples::Example,
@@ -39,6 +40,7 @@ use self::{
     client::{Client, OnAnswer},
     history::Press,
     own_files::OwnFiles,
+    spend::SpendChoices,
 };
 use crate::ui::Toast;
 
@@ -63,6 +65,8 @@ pub struct App {
     pub model: RwSignal<Option<String>>,
     pub plan: RwSignal<Plan>,
     pub tuning: RwSignal<Tuning>,
+    pub what_if: RwSignal<WhatIf>,
+    pub spend: SpendChoices,
     /// The outcomes that the user has marked, by run.
     pub marks: RwSignal<Marks>,
     pub mark_history: History<Marks>,
@@ -112,6 +116,8 @@ impl App {
             model: RwSignal::default(),
             plan: RwSignal::default(),
             tuning: RwSignal::default(),
+            what_if: RwSignal::default(),
+            spend: SpendChoices::new(),
             marks,
             mark_history: History::of(marks, press),
             marked_runs: RwSignal::default(),
@@ -154,6 +160,7 @@ impl App {
             Rc::new(move |bytes| app.marked_runs.set(decode(bytes))),
         );
         app.end_previews();
+        app.spend.clear_with_each(app.source);
         provide_context(app);
         app
     }

@@ -5,6 +5,7 @@ mod findings;
 mod formats;
 mod inspector;
 mod kept;
+mod money;
 mod plots;
 mod preview;
 mod sources;
@@ -37,7 +38,7 @@ use crate::{
 const RESULTS: [fn() -> AnyView; 6] = [
     || VerdictCard().into_any(),
     || view! { <GuardPanel /><Findings /><AgentsCard /> }.into_any(),
-    || Plots().into_any(),
+    || view! { <Plots /><money::WhatIfPanel /> }.into_any(),
     || Steps().into_any(),
     || MonthlyCard().into_any(),
     || Panels().into_any(),

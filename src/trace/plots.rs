@@ -1,9 +1,10 @@
-//! Cumulative cost and context size, by step.
+//! The context and the cumulative cost, by step.
 
 use leptos::prelude::*;
-use loopmeter_cost::format::{amount, compact, count, percent};
+use loopmeter_cost::format::{amount, count, percent};
 use loopmeter_worker::{questions::Shown, view::CurvePoint};
 
+use super::money::{Charges, context};
 use crate::{
     chart::{Axis, Chart, Figure, Format, Ink, Lines, Mark, Plot, Series},
     state::App,
@@ -14,9 +15,10 @@ pub fn Plots() -> impl IntoView {
     let app = App::get();
     view! {
         <section class="card pair">
-            <h2 class="offscreen">"Cost and context by step"</h2>
+            <h2 class="offscreen">"Where the money went"</h2>
+            <Figure name="context-by-step" chart=Signal::derive(move || app.with_shown(context).flatten()) />
             <Figure name="cost-by-step" chart=Signal::derive(move || app.with_shown(cost).flatten()) />
-            <Figure name="context-by-step" chart=Signal::derive(move || app.with_shown(context)) />
+            <Charges />
         </section>
     }
 }
@@ -57,20 +59,6 @@ fn cost(shown: &Shown) -> Option<Chart> {
         Axis::new(axis, Format::Dollars),
         series,
     ))
-}
-
-fn context(shown: &Shown) -> Chart {
-    let tokens = values(shown, |point| point.context_tokens as f64);
-    let title = format!(
-        "The context peaks at {} tokens",
-        compact(tokens.iter().copied().fold(0.0, f64::max))
-    );
-    by_step(
-        shown,
-        title,
-        Axis::new("Tokens sent", Format::Count),
-        vec![Series::area("Tokens sent", Ink::Work, tokens)],
-    )
 }
 
 fn values(shown: &Shown, value: fn(&CurvePoint) -> f64) -> Vec<f64> {

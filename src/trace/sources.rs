@@ -17,9 +17,10 @@ use crate::{
 /// Laying out more than this in a text box would freeze the page.
 const MOST_CHARACTERS_SHOWN: u32 = 200_000;
 const TYPING_PAUSE_MILLISECONDS: u32 = 350;
-const GROUPS: [(Group, &str); 3] = [
+const GROUPS: [(Group, &str); 4] = [
     (Group::Loop, "Loops"),
     (Group::Lookalike, "Repeats that are fine"),
+    (Group::Costly, "Where the money went"),
     (Group::Large, "At scale"),
 ];
 

@@ -6,10 +6,13 @@ use loopmeter_cost::format::{
     amount, compact, count, counted, duration, figure, headline_figure, percent,
 };
 use loopmeter_import::FORMATS;
-use loopmeter_report::{Report, Status};
+use loopmeter_report::{
+    Report, Status,
+    spend::{Fix, FixKind},
+};
 use loopmeter_worker::{examples::Example, examples::Group, questions::Inspect};
 
-use super::{OfferPrice, strip::Strip};
+use super::{OfferPrice, money::SpentOn, strip::Strip};
 use crate::{
     cost::ModelSearch,
     policy::{Exceptions, SensitivitySlider},
@@ -55,13 +58,13 @@ pub fn VerdictCard() -> impl IntoView {
         {move || several_runs.get().then(RunPicker)}
         <section class="card verdict" aria-label="Verdict">
             <p class="eyebrow">
-                <span class=text(|report| format!("badge {}", tone(report.verdict.status)))>{text(|report| report.verdict.status.label().to_owned())}</span>
+                <span class=text(|report| format!("badge {}", tone(report)))>{text(|report| report.verdict.status.label().to_owned())}</span>
                 <span>{origin}</span>
             </p>
             <h2 id="verdict" aria-live="polite" data-steps=settled(|report| Some(report.steps)) data-stop-step=settled(|report| report.stop_step)>
                 {text(|report| report.verdict.headline.clone())}
             </h2>
-            <p class="story">{move || app.source.read().example.and_then(|example| example.story)}</p>
+            <p class="story">{move || story(app)}</p>
             {move || has_exceptions.get().then(|| lazy!(panels, Exceptions))}
             <Strip />
             <div class="dial">
@@ -82,6 +85,7 @@ pub fn VerdictCard() -> impl IntoView {
                 </button>
             </div>
             <dl class="stats" id="totals">{move || app.with_shown(|shown| stats(&shown.report))}</dl>
+            <SpentOn />
             {move || app.with_shown(|shown| notes(shown.report.caveats.clone()))}
             {move || assumes_model.get().then(|| lazy!(panels, StandInModel))}
             <OfferPrice />
@@ -95,8 +99,15 @@ fn StandInModel() -> impl IntoView {
     view! { <ModelSearch label="Price it at another model" on_pick=Callback::new(move |id| app.model.set(Some(id))) /> }
 }
 
-fn tone(status: Status) -> &'static str {
-    match status {
+/// What an example is there to show, or else the remedy for what the headline names.
+fn story(app: App) -> Option<&'static str> {
+    let told = app.source.read().example.and_then(|example| example.story);
+    told.or_else(|| app.with_shown(|shown| shown.report.leading_fix().map(Fix::remedy))?)
+}
+
+fn tone(report: &Report) -> &'static str {
+    match report.verdict.status {
+        Status::Clean if report.leading_fix().is_some() => "",
         Status::Clean => "good",
         Status::Unchecked | Status::Wasteful => "warn",
         Status::OverBudget | Status::Stopped => "bad",
@@ -124,7 +135,7 @@ fn stats(report: &Report) -> [AnyView; 4] {
         .filter(|&seconds| seconds > 0.0)
         .map(|seconds| format!(" in {}", duration(seconds)));
     let lit = |usd: Dollars, class| if usd.lower_bound() > 0.0 { class } else { "" };
-    [
+    let mut stats = [
         stat(
             "Bill",
             "",
@@ -160,7 +171,40 @@ fn stats(report: &Report) -> [AnyView; 4] {
                 time.unwrap_or_default()
             ),
         ),
-    ]
+    ];
+    // With no loop and no stop, those two figures are always nothing.
+    if report.verdict.status == Status::Clean {
+        let mut fixes = report.fixes.iter();
+        let misses = report.cache_misses.usd;
+        stats[1] = stat(
+            "Cache misses",
+            lit(misses, "waste"),
+            money(report.cost_usd.known().map_or(Dollars::UNKNOWN, |_| misses)),
+            share(misses),
+        );
+        stats[2] = match fixes.find(|fix| fix.kind != FixKind::CacheMisses) {
+            Some(fix) => {
+                let bound = if fix.kind.is_upper_bound() {
+                    "≤ "
+                } else {
+                    ""
+                };
+                stat(
+                    "Other avoidable cost",
+                    "",
+                    format!("{bound}{}", figure(fix.usd)),
+                    fix.kind.title().to_lowercase(),
+                )
+            }
+            None => stat(
+                "Other avoidable cost",
+                "",
+                "–".to_owned(),
+                "nothing found".to_owned(),
+            ),
+        };
+    }
+    stats
 }
 
 #[component]
@@ -175,13 +219,21 @@ fn RunPicker() -> impl IntoView {
             .collect()
     };
     let summary = move || {
-        app.overview
-            .get()
-            .map(|overview| overview.stops.to_string())
+        let overview = app.overview.get()?;
+        let runs = counted(overview.runs as usize, "run");
+        Some(
+            view! { <strong>{format!("These {runs} cost {}. ", amount(overview.cost_usd))}</strong>{overview.stops.to_string()} },
+        )
     };
     view! {
         <section class="card runs" id="run-picker" aria-label="Runs">
-            <p><strong>{summary}</strong>" "<a href="#view=tune">"List and tune them all"</a></p>
+            <div class="card-head">
+                <p>{summary}</p>
+                <div class="buttons">
+                    <a class="button primary" href="#view=spend">"See where the money went"</a>
+                    <a class="button" href="#view=tune">"Tune on them"</a>
+                </div>
+            </div>
             <Select
                 label="Run on show, worst first"
                 options=Signal::derive(options)

@@ -2,7 +2,6 @@
 
 mod compare;
 mod recommend;
-mod runs;
 mod sweep;
 
 use leptos::prelude::*;
@@ -11,9 +10,10 @@ use loopmeter_cost::format::{amount, count, counted, headline_figure, percent};
 use loopmeter_tune::Summary;
 use loopmeter_worker::{examples::FLEET, questions::Summarise};
 
-use self::{compare::Compare, recommend::Recommendation, runs::Runs, sweep::SweepCard};
+use self::{compare::Compare, recommend::Recommendation, sweep::SweepCard};
 use crate::{
     policy::{PolicyFile, Presets, UnusedTaskTypes},
+    spend::RunList,
     state::{App, View},
     trace::{FilePickers, LoadStatus, OfferPrice},
     ui::{Check, notes, stat},
@@ -76,7 +76,7 @@ fn Results() -> impl IntoView {
         </section>
         <SweepCard />
         <Recommendation />
-        <Runs />
+        <RunList view=View::Tune />
         <Compare groups=Signal::derive(move || summaries.get().map(|(_, groups)| groups).unwrap_or_default()) />
     }
 }

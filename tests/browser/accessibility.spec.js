@@ -40,6 +40,11 @@ const VIEWS = {
     await app.button("Table").first().click();
     await expect(page.locator(".matches")).toBeVisible();
   },
+  async spend(app, page) {
+    await app.open("#view=spend");
+    await page.getByRole("list", { name: "By project" }).getByRole("button").first().click();
+    await expect(page.locator("#runs tbody tr").first()).toBeVisible();
+  },
   async tune(app, page) {
     await app.open("#view=tune");
     await expect(page.locator("#recommendation table").first()).toBeVisible();

@@ -2,7 +2,7 @@
 
 use crate::{
     Dollars, Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Reason, Rules, Waste,
-    facts::History,
+    facts::{History, Wait},
     findings::{Alarm, Findings},
     signals::Signals,
 };
@@ -25,6 +25,8 @@ pub struct Repeat {
     pub episode: u32,
     /// The way in which it brought nothing new.
     pub reason: Reason,
+    /// Whether the agent was waiting for something, so that the step is a poll.
+    pub waits: bool,
 }
 
 /// The guard's answer to one step. It uses nothing after that step.
@@ -141,6 +143,7 @@ impl Guard {
                 of: repetition.of,
                 episode,
                 reason: repetition.reason,
+                waits: repetition.wait != Wait::None && !repetition.failed,
             }),
             progress: facts.novelty.is_progress(),
             distinct_states,

@@ -67,45 +67,60 @@ fn tokens(text: &str) -> u64 {
     sampled * bytes.len() as u64 / (PIECES * PIECE * 100) as u64
 }
 
+fn narrow(tokens: u64) -> u32 {
+    u32::try_from(tokens).unwrap_or(u32::MAX)
+}
+
 /// The estimated tokens of each part of a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextSize {
-    instructions: u32,
-    messages: u32,
+    /// Instructions and tool definitions.
+    pub instructions: u32,
+    /// Messages in the user's role, but for those marked as a harness's.
+    pub people: u32,
+    /// Messages from a harness or another agent.
+    pub harness: u32,
     reasoning: u32,
-    reply: u32,
+    /// The reply, with its calls.
+    pub reply: u32,
     results: u32,
-    compacted: bool,
+    /// Whether the context was summarised or cleared before the step.
+    pub compacted: bool,
 }
 
 impl TextSize {
     /// Measures a step, in a time that does not grow with the length of its texts.
     pub fn of(step: &Step) -> Self {
-        let narrow = |tokens: u64| u32::try_from(tokens).unwrap_or(u32::MAX);
-        let said = |by_system: bool| {
+        let said = |speakers: &[Speaker]| {
             let chosen = step
                 .messages
                 .iter()
-                .filter(|message| (message.from == Speaker::System) == by_system);
+                .filter(|message| speakers.contains(&message.from));
             narrow(chosen.map(|message| FRAME + tokens(&message.text)).sum())
         };
         let calls = step
             .calls
             .iter()
             .map(|call| FRAME + tokens(&call.name) + tokens(&call.arguments));
-        let results = step.calls.iter().filter_map(|call| call.result.as_deref());
         Self {
-            instructions: said(true),
-            messages: said(false),
+            instructions: said(&[Speaker::System]),
+            people: said(&[Speaker::Person, Speaker::User]),
+            harness: said(&[Speaker::Harness]),
             // It is never resent, so it matters only where the output was not recorded.
             reasoning: match step.usage.and_then(|usage| usage.output) {
                 Some(_) => 0,
                 None => narrow(tokens(&step.reasoning)),
             },
             reply: narrow(tokens(&step.output) + calls.sum::<u64>()),
-            results: narrow(results.map(|result| FRAME + tokens(result)).sum()),
+            results: Self::of_results(step).fold(0, u32::saturating_add),
             compacted: step.compacted,
         }
+    }
+
+    /// The tokens of each call's result; 0 where the trace holds none.
+    pub fn of_results(step: &Step) -> impl Iterator<Item = u32> {
+        let results = step.calls.iter().map(|call| call.result.as_deref());
+        results.map(|result| result.map_or(0, |result| narrow(FRAME + tokens(result))))
     }
 }
 
@@ -132,9 +147,9 @@ impl Estimator {
             self.history = self.instructions;
         }
         self.instructions += u64::from(size.instructions);
-        let sent = self
-            .history
-            .saturating_add(u64::from(size.instructions) + u64::from(size.messages));
+        let sent = self.history.saturating_add(
+            u64::from(size.instructions) + u64::from(size.people) + u64::from(size.harness),
+        );
         let cached = recorded
             .cache_read
             .unwrap_or(0)

@@ -32,6 +32,11 @@ impl Cost {
         self.input + self.cache_read + self.cache_write + self.output + self.searches + self.unsplit
     }
 
+    /// All the input, cached or not.
+    pub fn prompt(&self) -> f64 {
+        self.input + self.cache_read + self.cache_write
+    }
+
     /// An amount that is not split by kind.
     pub fn lump_sum(usd: f64) -> Self {
         Self {

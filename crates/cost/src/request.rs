@@ -186,6 +186,15 @@ impl<'a> Pricer<'a> {
         price
     }
 
+    /// The model whose prices a request's own call gets, if the catalog has it.
+    pub fn model(&mut self, request: &Request) -> Option<&Model> {
+        let seller = request
+            .billing
+            .and_then(|billing| billing.seller.as_deref());
+        let listing = self.listing(seller, request.model)?;
+        Some(&self.catalog.models()[listing.model])
+    }
+
     fn listing(&mut self, seller: Option<&str>, name: &str) -> Option<Listing> {
         let mut known = self.found.iter();
         if let Some(entry) = known.find(|entry| entry.1 == name && entry.0.as_deref() == seller) {

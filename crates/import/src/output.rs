@@ -132,6 +132,14 @@ impl<'a> Output<'a> {
         &mut self.runs.opened[run.0].0
     }
 
+    /// Notes the folder that a run began in.
+    pub fn began_in(&mut self, run: Run, folder: Json) {
+        let project = &mut self.info(run).project;
+        if project.is_none() {
+            *project = folder.string();
+        }
+    }
+
     /// Says, once, how far the run's figures can be trusted.
     pub fn note(&mut self, run: Run, note: &str) {
         let notes = &mut self.info(run).notes;

@@ -30,6 +30,8 @@ pub struct RunInfo {
     pub files: Vec<String>,
     /// The parents of those sub-agents whose steps could not name them, since another file does.
     pub parents: BTreeMap<String, String>,
+    /// The folder that the agent worked in.
+    pub project: Option<String>,
     /// The user's name for this class of work.
     pub task_type: Option<String>,
     /// Whether it succeeded, where the trace says.

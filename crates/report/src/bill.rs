@@ -6,7 +6,7 @@ use loopmeter_core::{Dollars, Timestamp, Usage};
 use loopmeter_cost::{Catalog, Caveat, Cost, Price, Pricer, Request};
 use serde::{Deserialize, Serialize};
 
-use crate::Run;
+use crate::{Record, Run};
 
 /// Where prices come from.
 #[derive(Clone, Copy)]
@@ -17,6 +17,26 @@ pub struct Pricing<'a> {
     pub model: Option<&'a str>,
     /// The date for steps that have none.
     pub today: Timestamp,
+}
+
+impl<'a> Pricing<'a> {
+    /// The model that prices steps which name none.
+    fn stand_in(&self) -> &'a str {
+        self.model.unwrap_or(self.catalog.default_model())
+    }
+
+    /// Everything that sets a step's price.
+    pub(crate) fn request<'s>(&self, step: &'s Record) -> Request<'s>
+    where
+        'a: 's,
+    {
+        Request {
+            model: step.model.as_deref().unwrap_or(self.stand_in()),
+            time: step.time.unwrap_or(self.today),
+            usage: step.usage(),
+            billing: step.billing.as_deref(),
+        }
+    }
 }
 
 /// One model's or one agent's part of a [`Bill`].
@@ -62,6 +82,8 @@ pub struct Bill {
     pub custom_priced: Vec<String>,
     /// Each reason why the real bill may differ, with the number of steps that it concerns.
     pub caveats: BTreeMap<Caveat, u32>,
+    /// Each step's known dollars, by kind of token.
+    pub(crate) costs: Vec<Cost>,
     pub(crate) estimates: Estimates,
 }
 
@@ -87,18 +109,13 @@ impl Bill {
 
     /// Prices a run, where each step that has no price is estimated at so many dollars a token.
     fn with_estimate(run: &Run, pricing: &Pricing, per_token: Option<f64>) -> (Self, Unpriced) {
-        let stand_in = pricing.model.unwrap_or(pricing.catalog.default_model());
+        let stand_in = pricing.stand_in();
         let mut pricer = Pricer::new(Cow::Borrowed(pricing.catalog));
         let (mut bill, mut unpriced) = (Self::default(), Unpriced::default());
         let (mut models, mut agents) = (Shares::default(), Shares::default());
         for step in &run.steps {
             let billing = step.billing.as_deref();
-            let mut price = pricer.price(&Request {
-                model: step.model.as_deref().unwrap_or(stand_in),
-                time: step.time.unwrap_or(pricing.today),
-                usage: step.usage(),
-                billing,
-            });
+            let mut price = pricer.price(&pricing.request(step));
             if price.is_complete() {
                 unpriced.beside_usd += price.usd().lower_bound();
             } else {
@@ -130,6 +147,7 @@ impl Bill {
     fn add(&mut self, price: Price, estimated_usd: Option<f64>) {
         let cost = price.cost();
         self.steps.push(price.usd());
+        self.costs.push(cost.unwrap_or_default());
         if let Some(cost) = cost {
             *self.cost.get_or_insert_default() += cost;
         }

@@ -6,11 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use loopmeter_core::{Billing, Fingerprint, Policy, Step};
+use loopmeter_core::{Billing, Fingerprint, Policy, Speaker, Step};
 use loopmeter_cost::{Estimator, TextSize};
 use loopmeter_import::{Import, Importer, Problem, RunInfo, Sink};
 
-use crate::{Bill, Pricing, Record, Replay, Report, Run};
+use crate::{Bill, Pricing, Record, Replay, Report, Run, excerpt, spend::Spending};
 
 /// How much of each step to hold on to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,9 @@ impl Traces {
     ) -> impl Iterator<Item = Report> + 'a {
         self.runs.iter().map(|run| {
             let bill = Bill::of(run, pricing);
-            Report::new(run, &bill, &Replay::of(run, &bill, policy))
+            let replay = Replay::of(run, &bill, policy);
+            let spending = Spending::of(run, &bill, &replay, pricing);
+            Report::new(run, &bill, &replay).with_spending(run, &spending)
         })
     }
 }
@@ -63,8 +65,8 @@ pub struct Collector {
 /// A step whose tokens cannot be estimated until the run's order is known.
 struct Collected {
     record: Record,
-    size: TextSize,
-    delegated: bool,
+    /// The start of what the user asked before it.
+    request: Option<String>,
 }
 
 impl Collector {
@@ -97,9 +99,11 @@ impl Collector {
         let runs = import.runs.into_iter().zip(self.runs.into_values());
         let runs = runs.map(|(info, steps)| {
             let own = info.files.iter().filter_map(|file| by_file.get(&**file));
+            let (steps, request) = assemble(&info, steps);
             Run {
                 problems: own.flatten().copied().cloned().collect(),
-                steps: assemble(&info, steps),
+                steps,
+                request,
                 info,
             }
         });
@@ -128,10 +132,13 @@ impl Collector {
 
 impl Sink for Collector {
     fn step(&mut self, run: usize, step: Step) {
-        let (size, delegated) = (TextSize::of(&step), step.delegated);
+        let request = request(&step);
         let record = Record {
             fingerprint: Fingerprint::of(&step),
             agent: self.shared(step.agent.as_deref()),
+            delegated: step.delegated,
+            size: TextSize::of(&step),
+            result_tokens: TextSize::of_results(&step).collect(),
             model: self.shared(step.model.as_deref()),
             time: step.time,
             tool_calls: step.calls.len() as u32,
@@ -140,16 +147,36 @@ impl Sink for Collector {
             billing: self.shared_billing(step.billing.as_deref()),
             text: (self.keep == Keep::Text).then(|| Box::new(step)),
         };
-        self.runs.entry(run).or_default().push(Collected {
-            record,
-            size,
-            delegated,
-        });
+        self.runs
+            .entry(run)
+            .or_default()
+            .push(Collected { record, request });
     }
 }
 
-/// Puts a run's steps in order, and estimates the tokens that they lack.
-fn assemble(info: &RunInfo, mut steps: Vec<Collected>) -> Vec<Record> {
+/// A message that opens with a tag or a heading is what a harness puts before the request itself.
+fn request(step: &Step) -> Option<String> {
+    const MAX_CHARACTERS: usize = 140;
+    let asked = step
+        .messages
+        .iter()
+        .filter(|message| matches!(message.from, Speaker::Person | Speaker::User));
+    let mut texts = asked.map(|message| {
+        message
+            .text
+            .rsplit_once("</system-reminder>")
+            .map_or(&*message.text, |(_, after)| after)
+            .trim_start()
+    });
+    let text = texts.find(|text| {
+        !text.is_empty() && !text.starts_with('<') && !text.starts_with("# AGENTS.md")
+    });
+    text.filter(|_| !step.delegated)
+        .map(|text| excerpt(text, MAX_CHARACTERS))
+}
+
+/// Puts a run's steps in order, estimates the tokens that they lack, and finds the first request.
+fn assemble(info: &RunInfo, mut steps: Vec<Collected>) -> (Vec<Record>, Option<String>) {
     if info.files.len() > 1 {
         // A step without a time stays behind the one before it.
         let mut latest = None;
@@ -172,18 +199,15 @@ fn assemble(info: &RunInfo, mut steps: Vec<Collected>) -> Vec<Record> {
     }
     // A delegated agent starts with a context of its own; peers in one conversation share theirs.
     let mut contexts: BTreeMap<Option<Arc<str>>, Estimator> = BTreeMap::new();
-    let estimate = |Collected {
-                        mut record,
-                        size,
-                        delegated,
-                    }| {
+    let estimate = |Collected { mut record, .. }| {
         let context = contexts
-            .entry(record.agent.clone().filter(|_| delegated))
+            .entry(record.agent.clone().filter(|_| record.delegated))
             .or_default();
-        record.estimated = context.usage(size, record.recorded);
+        record.estimated = context.usage(record.size, record.recorded);
         record
     };
-    steps.into_iter().map(estimate).collect()
+    let request = steps.iter_mut().find_map(|step| step.request.take());
+    (steps.into_iter().map(estimate).collect(), request)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 //! 2. A [`Bill`] prices one [`Run`]. Redo it when the catalog or the model changes.
 //! 3. A [`Replay`] puts the run through the guard. Redo it when the policy changes.
 //!
-//! A [`Report`] sums these up. [`Traces::reports`] does it all at once:
+//! The [`spend`] module says where the money went. A [`Report`] sums these up. [`Traces::reports`] does it all at once:
 //!
 //! ```
 //! use loopmeter_core::{Policy, Timestamp};
@@ -28,6 +28,7 @@ mod names;
 mod replay;
 mod report;
 mod run;
+pub mod spend;
 mod stops;
 mod verdict;
 

@@ -1,11 +1,18 @@
 //! The summary of one run that every host shows. Its JSON is a promise to outside programs.
 
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
 use loopmeter_core::{Dollars, Finding, Gauge, Usage};
 use loopmeter_cost::Cost;
 use loopmeter_import::Problem;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Bill, Record, Replay, Run, Share, Verdict, caveats::caveats};
+use crate::{
+    Bill, Record, Replay, Run, Share, Status, Verdict,
+    caveats::caveats,
+    spend::{self, CacheMisses, Fix, Origin, Spending},
+};
 
 /// One run's totals and findings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +21,14 @@ pub struct Report {
     pub id: String,
     /// The format it was read from.
     pub format: String,
+    /// The first of the files that it was read from.
+    pub file: Option<String>,
+    /// The folder that the agent worked in.
+    pub project: Option<String>,
+    /// The time of its earliest step.
+    pub started: Option<DateTime<Utc>>,
+    /// The time of its latest step.
+    pub ended: Option<DateTime<Utc>>,
     /// The user's name for this class of work.
     pub task_type: Option<String>,
     /// Whether it succeeded, where the trace says.
@@ -36,6 +51,13 @@ pub struct Report {
     pub unpriced_steps: u32,
     /// The bill by kind of token.
     pub cost_by_kind: Option<Cost>,
+    /// The bill by origin; `None` when nothing could be priced. [`Report::with_spending`] fills in this and the next two.
+    pub spent_on: Option<BTreeMap<Origin, f64>>,
+    /// What lost caches cost.
+    pub cache_misses: CacheMisses,
+    /// What could be avoided, dearest first.
+    #[serde(serialize_with = "with_remedies")]
+    pub fixes: Vec<Fix>,
     /// The bill by model.
     pub models: Vec<Share>,
     /// The bill by agent.
@@ -90,6 +112,13 @@ impl Report {
         let mut report = Self {
             id: run.info.id.clone(),
             format: run.info.format.clone(),
+            file: run.info.files.first().cloned(),
+            project: run.info.project.clone(),
+            started: run.times().map(|(first, _)| first.to_utc()),
+            ended: run.times().map(|(_, last)| last.to_utc()),
+            spent_on: None,
+            cache_misses: CacheMisses::default(),
+            fixes: Vec::new(),
             task_type: run.info.task_type.clone(),
             success: run.info.success,
             steps,
@@ -123,6 +152,29 @@ impl Report {
         report.verdict = Verdict::of(&report, &run.info, replay.waste, loop_end);
         report.caveats = caveats(&report, run, bill);
         report
+    }
+
+    /// Adds where the money went. A run with no loop then leads with that.
+    pub fn with_spending(mut self, run: &Run, spending: &Spending) -> Self {
+        self.spent_on = self.cost_usd.known().map(|_| spending.by_origin());
+        self.cache_misses = CacheMisses::of(&spending.misses);
+        self.fixes = spending.fixes(run);
+        if let Some(headline) = spend::headline(&self) {
+            self.verdict.headline = headline;
+        }
+        self
+    }
+
+    /// The dearest thing to avoid apart from loops, if it is enough of the bill to matter.
+    pub fn main_fix(&self) -> Option<&Fix> {
+        let mut fixes = self.fixes.iter();
+        fixes.find(|fix| !fix.kind.is_loop() && fix.is_notable(self.cost_usd))
+    }
+
+    /// That same fix, where the run has no loop or stop to lead with instead.
+    pub fn leading_fix(&self) -> Option<&Fix> {
+        self.main_fix()
+            .filter(|_| self.verdict.status == Status::Clean)
     }
 
     /// One line of JSON.
@@ -171,6 +223,28 @@ impl Report {
             .filter(|finding| finding.code.is_loop());
         loops.reduce(|best, next| if rank(next) > rank(best) { next } else { best })
     }
+}
+
+/// JSON gives each fix in words.
+fn with_remedies<S: Serializer>(fixes: &[Fix], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Explained {
+        title: String,
+        usd: Dollars,
+        is_upper_bound: bool,
+        count: u32,
+        remedy: &'static str,
+    }
+    if !serializer.is_human_readable() {
+        return fixes.serialize(serializer);
+    }
+    serializer.collect_seq(fixes.iter().map(|fix| Explained {
+        title: fix.kind.title(),
+        usd: fix.usd,
+        is_upper_bound: fix.kind.is_upper_bound(),
+        count: fix.count,
+        remedy: fix.remedy(),
+    }))
 }
 
 /// JSON spells out each code's cause and remedy; the page's binary messages need only the code.

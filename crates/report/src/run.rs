@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use loopmeter_core::{Billing, Fingerprint, Step, Timestamp, Usage};
+use loopmeter_cost::TextSize;
 use loopmeter_import::{Problem, RunInfo};
 
 /// One conversation, session or trace, sub-agents included.
@@ -12,6 +13,8 @@ pub struct Run {
     pub info: RunInfo,
     /// Its steps; step n is at index n − 1.
     pub steps: Vec<Record>,
+    /// The start of its first request, on one line.
+    pub request: Option<String>,
     /// What could not be read in its files.
     pub problems: Vec<Problem>,
 }
@@ -23,6 +26,8 @@ pub struct Record {
     pub fingerprint: Fingerprint,
     /// Who made the call; `None` for the only or main agent.
     pub agent: Option<Arc<str>>,
+    /// Whether that agent was delegated to, and is not a peer in a shared conversation.
+    pub delegated: bool,
     /// The model, as the trace spells it.
     pub model: Option<Arc<str>>,
     /// When the call was made.
@@ -35,6 +40,10 @@ pub struct Record {
     pub estimated: Option<Usage>,
     /// Whatever else sets its price. Steps in a row that are alike in this share one.
     pub billing: Option<Arc<Billing>>,
+    /// The estimated tokens of each part of its text.
+    pub size: TextSize,
+    /// The same for each call's result.
+    pub result_tokens: Box<[u32]>,
     /// The step itself, under [`Keep::Text`](crate::Keep::Text).
     pub text: Option<Box<Step>>,
 }
@@ -52,6 +61,19 @@ impl Record {
         let usage = self.usage();
         (self.billing.as_ref()).map_or(usage, |billing| billing.own_usage(usage))
     }
+
+    /// The agent whose context it sends. Peers that record no usage are taken to share one.
+    pub(crate) fn context(&self) -> Option<&str> {
+        let is_recorded = self.recorded.is_some_and(|usage| usage.input.is_some());
+        self.agent
+            .as_deref()
+            .filter(|_| self.delegated || is_recorded)
+    }
+
+    /// The time since an earlier step, where both have one.
+    pub(crate) fn seconds_since(&self, earlier: &Self) -> Option<f64> {
+        Some(self.time?.seconds_since(earlier.time?))
+    }
 }
 
 impl Run {
@@ -66,6 +88,21 @@ impl Run {
         Some(folder.to_owned()).filter(|folder| !folder.trim_matches('.').is_empty())
     }
 
+    /// The last name in the path of its project. A worktree inside a project belongs to it.
+    pub fn project(&self) -> Option<&str> {
+        let path = self.info.project.as_deref()?;
+        let folders = [".worktrees", ".claude/worktrees", ".claude\\worktrees"];
+        let inside = folders.iter().find_map(|folder| path.find(folder));
+        let mut names = path[..inside.unwrap_or(path.len())].rsplit(['/', '\\']);
+        names.find(|name| !name.is_empty())
+    }
+
+    /// The times of its earliest step and its latest, where steps have times.
+    pub fn times(&self) -> Option<(Timestamp, Timestamp)> {
+        let times = || self.steps.iter().filter_map(|step| step.time);
+        times().min().zip(times().max())
+    }
+
     /// The text of a step, by its number from 1.
     pub fn text(&self, step: u32) -> Option<&Step> {
         self.steps
@@ -76,7 +113,6 @@ impl Run {
 
     /// Seconds from the earliest step to the latest, where steps have times.
     pub fn seconds(&self) -> Option<f64> {
-        let times = || self.steps.iter().filter_map(|step| step.time);
-        Some(times().max()?.seconds_since(times().min()?))
+        self.times().map(|(first, last)| last.seconds_since(first))
     }
 }

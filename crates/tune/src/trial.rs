@@ -234,37 +234,41 @@ impl Trial {
 }
 
 impl Listing {
+    /// The names of the cells in [`Listing::csv_row`].
+    pub const CSV_HEADER: [&str; 11] = [
+        "run",
+        "task_type",
+        "outcome",
+        "steps",
+        "cost_usd",
+        "wasted_usd",
+        "stop_step",
+        "stop_reason",
+        "saved_usd",
+        "cut_usd",
+        "unpriced_steps",
+    ];
+
+    /// A run as a row of a table.
+    pub fn csv_row(run: &Self) -> Vec<csv::Cell> {
+        let if_priced = |usd: Option<Dollars>| run.cost_usd.known().and(usd).into();
+        vec![
+            run.id.as_str().into(),
+            run.task_type.as_deref().into(),
+            run.outcome.label().into(),
+            run.steps.into(),
+            run.cost_usd.into(),
+            if_priced(Some(run.wasted_usd)),
+            run.stop.map(|stop| stop.step).into(),
+            run.stop.map(|stop| stop.gauge.info().key).into(),
+            if_priced(run.stop.map(|stop| stop.saved_usd)),
+            if_priced(run.stop.map(|stop| stop.cut_usd)),
+            run.cost_usd.unpriced_steps().into(),
+        ]
+    }
+
     /// Runs as a table.
     pub fn to_csv(runs: &[Self]) -> String {
-        let header = [
-            "run",
-            "task_type",
-            "outcome",
-            "steps",
-            "cost_usd",
-            "wasted_usd",
-            "stop_step",
-            "stop_reason",
-            "saved_usd",
-            "cut_usd",
-            "unpriced_steps",
-        ];
-        let row = |run: &Self| {
-            let if_priced = |usd: Option<Dollars>| run.cost_usd.known().and(usd).into();
-            vec![
-                run.id.as_str().into(),
-                run.task_type.as_deref().into(),
-                run.outcome.label().into(),
-                run.steps.into(),
-                run.cost_usd.into(),
-                if_priced(Some(run.wasted_usd)),
-                run.stop.map(|stop| stop.step).into(),
-                run.stop.map(|stop| stop.gauge.info().key).into(),
-                if_priced(run.stop.map(|stop| stop.saved_usd)),
-                if_priced(run.stop.map(|stop| stop.cut_usd)),
-                run.cost_usd.unpriced_steps().into(),
-            ]
-        };
-        csv::write(&header, runs.iter().map(row))
+        csv::write(&Self::CSV_HEADER, runs.iter().map(Self::csv_row))
     }
 }

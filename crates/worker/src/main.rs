@@ -4,14 +4,15 @@ mod files;
 
 use std::{cell::RefCell, rc::Rc};
 
-use js_sys::{Uint8Array, futures::spawn_local};
+use js_sys::{Date, Uint8Array, futures::spawn_local};
+use loopmeter_core::Timestamp;
 use loopmeter_worker::{Reply, Session, decode, encode};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| send(&Reply::Crashed(panic.to_string()))));
-    let session = Rc::new(RefCell::default());
+    let session = Rc::new(RefCell::new(Session::in_zone(minutes_behind_utc)));
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         spawn_local(respond(session.clone(), event.data()));
     });
@@ -31,6 +32,10 @@ async fn respond(session: Rc<RefCell<Session>>, message: JsValue) {
         }
     };
     send(&Reply::Done(answer));
+}
+
+fn minutes_behind_utc(time: Timestamp) -> f64 {
+    Date::new(&(time.0 as f64).into()).get_timezone_offset()
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -2,9 +2,13 @@
 
 use std::cell::OnceCell;
 
-use loopmeter_core::{Policy, Timestamp};
+use chrono::NaiveDate;
+use loopmeter_core::{Dollars, Policy, Timestamp};
 use loopmeter_cost::{Catalog, Overrides, forecast::Sample};
-use loopmeter_report::{Bill, Pricing, Replay, Traces};
+use loopmeter_report::{
+    Bill, Pricing, Replay, Traces,
+    spend::{Ledger, Spending, WhatIf},
+};
 use loopmeter_tune::{Sampler, Trial};
 
 use crate::{
@@ -32,6 +36,11 @@ pub struct Session {
     settings: Option<Settings>,
     bills: Vec<Bill>,
     replays: Vec<Replay>,
+    /// Each is worked out when it is first needed.
+    spendings: Vec<OnceCell<Spending>>,
+    ledger: OnceCell<Ledger>,
+    /// The minutes by which the user's clock is behind UTC at a time; `None` for UTC.
+    zone: Option<fn(Timestamp) -> f64>,
     sample: OnceCell<Sample>,
     /// What the sample adds to each step that records no usage.
     prompt_tokens: Option<u64>,
@@ -44,6 +53,14 @@ pub struct Session {
 }
 
 impl Session {
+    /// A session whose days are those of a zone, given as its minutes behind UTC at any time.
+    pub fn in_zone(zone: fn(Timestamp) -> f64) -> Self {
+        Self {
+            zone: Some(zone),
+            ..Self::default()
+        }
+    }
+
     /// Replaces the traces.
     pub fn load(&mut self, traces: Traces) {
         self.run_keys.take();
@@ -113,10 +130,14 @@ impl Session {
             }
             self.policy =
                 Policy::from_json(&new.policy).expect("the page sends only valid policies");
-            self.replays.clear();
-            let priced = self.traces.runs.iter().zip(&self.bills);
-            self.replays
-                .extend(priced.map(|(run, bill)| Replay::of(run, bill, &self.policy)));
+            if reprice {
+                self.replays.clear();
+                self.spendings.clear();
+            }
+            if reprice || !kept(|a, b| a.types_by_folder == b.types_by_folder) {
+                self.ledger.take();
+            }
+            self.replay_all();
         }
         if replay || !kept(|a, b| a.marks == b.marks) {
             self.trials.take();
@@ -128,6 +149,64 @@ impl Session {
         self.settings = Some(new);
     }
 
+    /// A run's spending is kept while the same steps repeat, as they do when only a limit moves.
+    fn replay_all(&mut self) {
+        for (index, (run, bill)) in self.traces.runs.iter().zip(&self.bills).enumerate() {
+            let new = Replay::of(run, bill, &self.policy);
+            let Some(old) = self.replays.get_mut(index) else {
+                self.replays.push(new);
+                self.spendings.push(OnceCell::new());
+                continue;
+            };
+            let mut decisions = old.decisions.iter().zip(&new.decisions);
+            if old.waste != new.waste || decisions.any(|(old, new)| old.repeat != new.repeat) {
+                self.spendings[index].take();
+                self.ledger.take();
+            }
+            *old = new;
+        }
+    }
+
+    fn pricing(&self) -> Pricing<'_> {
+        Pricing {
+            catalog: &self.catalog,
+            model: (self.settings.as_ref()).and_then(|settings| settings.model.as_deref()),
+            today: self.today,
+        }
+    }
+
+    pub(crate) fn day_of(&self, time: Timestamp) -> NaiveDate {
+        let behind = self.zone.map_or(0.0, |zone| zone(time) * 60_000.0);
+        Timestamp(time.0.saturating_sub(behind as i64))
+            .to_utc()
+            .date_naive()
+    }
+
+    pub(crate) fn spending(&self, index: usize) -> &Spending {
+        let (run, bill) = (&self.traces.runs[index], &self.bills[index]);
+        self.spendings[index]
+            .get_or_init(|| Spending::of(run, bill, &self.replays[index], &self.pricing()))
+    }
+
+    /// The cost of each of a run's steps under a what-if.
+    pub(crate) fn costs_if(&self, index: usize, what_if: WhatIf) -> Vec<Dollars> {
+        let (run, bill) = (&self.traces.runs[index], &self.bills[index]);
+        let steps = what_if.replay(run, bill, self.spending(index), &self.pricing());
+        steps.iter().map(|step| step.usd).collect()
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        self.ledger.get_or_init(|| {
+            let mut ledger = Ledger::default();
+            for (index, each) in self.runs().enumerate() {
+                ledger.add(each.run, each.bill, self.spending(index), &|time| {
+                    self.day_of(time)
+                });
+            }
+            ledger
+        })
+    }
+
     pub(crate) fn runs(&self) -> impl Iterator<Item = Analysed<'_>> {
         let runs = self.traces.runs.iter().zip(&self.bills).zip(&self.replays);
         runs.map(|((run, bill), replay)| Analysed { run, bill, replay })
@@ -135,15 +214,16 @@ impl Session {
 
     /// The runs' indices, from the one that most needs a look.
     pub(crate) fn worst_first(&self) -> Vec<usize> {
-        let rank = |replay: &Replay| {
+        let rank = |Analysed { bill, replay, .. }| {
             let wasted = replay.waste.usd.lower_bound();
             std::cmp::Reverse((
                 replay.stop().is_some(),
                 (wasted * 1e6) as u64,
                 replay.findings.len(),
+                (bill.total().lower_bound() * 1e6) as u64,
             ))
         };
-        let mut order: Vec<_> = self.replays.iter().map(rank).zip(0..).collect();
+        let mut order: Vec<_> = self.runs().map(rank).zip(0..).collect();
         order.sort_unstable();
         order.into_iter().map(|(_, index)| index).collect()
     }
@@ -199,15 +279,7 @@ impl Session {
 
     pub(crate) fn sample(&self) -> &Sample {
         self.sample.get_or_init(|| {
-            let pricing = Pricing {
-                catalog: &self.catalog,
-                model: self
-                    .settings
-                    .as_ref()
-                    .and_then(|settings| settings.model.as_deref()),
-                today: self.today,
-            };
-            Sampler::new(&self.policy, pricing, self.prompt_tokens)
+            Sampler::new(&self.policy, self.pricing(), self.prompt_tokens)
                 .sample(self.runs().zip(self.trials()), |sampler, (each, trial)| {
                     sampler.run(each.run, each.bill, each.replay, trial)
                 })

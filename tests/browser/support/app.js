@@ -13,7 +13,7 @@ class App {
 
   async open(fragment = "") {
     await this.page.goto(this.site.url + fragment);
-    await expect(this.page.locator("#verdict[data-steps], #monthly-verdict:not(:empty), #tune-verdict:not(:empty)")).toBeVisible();
+    await expect(this.page.locator("#verdict[data-steps], #spend-verdict:not(:empty), #monthly-verdict:not(:empty), #tune-verdict:not(:empty)")).toBeVisible();
   }
 
   button(name) {

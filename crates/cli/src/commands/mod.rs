@@ -9,6 +9,7 @@ mod hook;
 mod incident;
 mod price;
 mod review;
+mod spend;
 mod tune;
 mod watch;
 
@@ -20,6 +21,8 @@ use crate::Exit;
 pub enum Command {
     /// Find the loops in traces, and price them
     Check(check::Args),
+    /// Show where the money went, over many runs
+    Spend(spend::Args),
     /// Review whether an agent can be left unattended
     Review(review::Args),
     /// Write an incident report, with no values from the trace
@@ -46,6 +49,7 @@ impl Command {
     pub fn run(self, out: &mut dyn Write) -> anyhow::Result<Exit> {
         match self {
             Self::Check(args) => check::run(args, out),
+            Self::Spend(args) => spend::run(args, out),
             Self::Review(args) => review::run(args, out),
             Self::Incident(args) => incident::run(args, out),
             Self::Watch(args) => watch::run(args, out),

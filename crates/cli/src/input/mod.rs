@@ -1,5 +1,6 @@
 //! Reads traces from files, folders and standard input.
 
+mod agent_folders;
 mod parallel;
 mod progress;
 
@@ -33,12 +34,35 @@ pub struct Inputs {
     /// Give each run that has no task type its folder's name as one
     #[arg(long)]
     types_by_folder: bool,
+    /// The files that were found in the coding agents' own folders.
+    #[arg(skip)]
+    found: Option<(Vec<PathBuf>, Vec<Problem>)>,
 }
 
 impl Inputs {
+    /// With no path, reads the logs in the coding agents' own folders, and not standard input.
+    pub fn or_agent_folders(mut self) -> Result<Self> {
+        if self.paths.is_empty() {
+            let (mut files, mut problems) = (Vec::new(), Vec::new());
+            for (folder, usual_path) in agent_folders::find() {
+                add_traces(&folder, usual_path.as_ref(), &mut files, &mut problems);
+            }
+            ensure!(
+                !(files.is_empty() && problems.is_empty()),
+                "found no logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi or Cline in their usual folders; name a trace file or folder"
+            );
+            self.found = Some((files, problems));
+        }
+        Ok(self)
+    }
+
+    fn reads_standard_input(&self) -> bool {
+        self.paths.is_empty() && self.found.is_none()
+    }
+
     pub fn read(&self, keep: Keep) -> Result<Traces> {
         ensure!(
-            !(self.paths.is_empty() && io::stdin().is_terminal()),
+            !(self.reads_standard_input() && io::stdin().is_terminal()),
             "name a trace file or folder, or pipe a trace in"
         );
         let (files, problems) = self.files();
@@ -63,7 +87,7 @@ impl Inputs {
     }
 
     fn files(&self) -> (Vec<PathBuf>, Vec<Problem>) {
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        let (mut files, mut problems) = self.found.clone().unwrap_or_default();
         for path in &self.paths {
             if path.is_dir() {
                 add_folder(path, &mut files, &mut problems);
@@ -71,7 +95,7 @@ impl Inputs {
                 files.push(path.clone());
             }
         }
-        if self.paths.is_empty() {
+        if self.reads_standard_input() {
             files.push("-".into());
         }
         // A file that is named twice, or also lies in a named folder, must not count twice.
@@ -84,14 +108,27 @@ impl Inputs {
 
 /// Adds the files in a folder that may be traces. No other is opened.
 fn add_folder(folder: &Path, files: &mut Vec<PathBuf>, problems: &mut Vec<Problem>) {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
     let resolved = folder.canonicalize().unwrap_or_default();
     let name = folder
         .file_name()
         .or(resolved.file_name())
         .unwrap_or_default();
+    if add_traces(folder, name, files, problems) == 0 {
+        let cause = "the folder holds no files that could be traces";
+        problems.push(unreadable(folder.display().to_string(), &cause));
+    }
+}
+
+/// The same for a folder that goes by this name, which tells whose it is. Returns how many there are.
+fn add_traces(
+    folder: &Path,
+    name: &OsStr,
+    files: &mut Vec<PathBuf>,
+    problems: &mut Vec<Problem>,
+) -> usize {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
     let label = |path: &Path| {
         let inside = path.strip_prefix(folder).unwrap_or(path);
         let names = [name].into_iter().chain(inside).map(OsStr::to_string_lossy);
@@ -113,16 +150,14 @@ fn add_folder(folder: &Path, files: &mut Vec<PathBuf>, problems: &mut Vec<Proble
         }
     }
     keep_traces(&mut found, |(label, _)| label);
-    if found.is_empty() {
-        let cause = "the folder holds no files that could be traces";
-        problems.push(unreadable(folder.display().to_string(), &cause));
-    }
+    let count = found.len();
     for (_, file) in found {
         match file {
             Ok(file) => files.push(file),
             Err(error) => problems.push(unreadable(folder.display().to_string(), &error)),
         }
     }
+    count
 }
 
 fn import(

@@ -137,7 +137,7 @@ fn among_many_runs_a_healthy_one_takes_one_line() {
     let runs = [healthy(), healthy(), healthy(), looping()].join("\n");
     let text = loopmeter(&["check"], &runs).stdout;
     assert!(
-        text.lines().take(3).all(|line| line.starts_with("No loop")),
+        (text.lines().rev().take(3)).all(|line| line.starts_with("No loop")),
         "{text}"
     );
     assert!(text.contains("tool-retry") && text.contains("Runs with estimated tokens: 4."));

@@ -9,6 +9,7 @@ mod incident;
 mod input;
 mod price;
 mod review;
+mod spend;
 mod terminal;
 mod tune;
 mod watch;

@@ -159,6 +159,7 @@ impl Sessions {
 
     fn read(&mut self, session: Json, out: &mut Output) {
         let mut transcript = self.start(session, out);
+        out.began_in(transcript.run, session.get("info.directory"));
         for message in session.key("messages").items() {
             let info = message.key("info");
             if !info.key("role").is("assistant") {

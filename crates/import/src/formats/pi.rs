@@ -127,7 +127,9 @@ impl Reader for Pi {
         }
         let transcript = self.transcript.get_or_insert_with(|| {
             let id = entry.key("id").string().filter(|_| is_header(entry));
-            Transcript::new(out.join(FORMAT, id))
+            let run = out.join(FORMAT, id);
+            out.began_in(run, entry.key("cwd"));
+            Transcript::new(run)
         });
         let kind = entry.key("type");
         if !kind.is("message|message_end|custom_message|compaction|branch_summary|usage") {

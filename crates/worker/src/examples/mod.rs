@@ -1,5 +1,6 @@
 //! The page's example traces. All are illustrative: they were written for this project.
 
+mod coding;
 mod fleet;
 mod ring;
 mod script;
@@ -33,6 +34,8 @@ pub enum Group {
     Loop,
     /// Repetition to let through.
     Lookalike,
+    /// A bill that could be smaller, with no loop in it.
+    Costly,
     /// Very many steps or runs.
     Large,
 }
@@ -46,6 +49,10 @@ pub enum Generated {
     Ring,
     /// A few hundred runs with outcomes, to tune on.
     Fleet,
+    /// A coding session with no loop, which loses its cache four times.
+    CostlySession,
+    /// A month of coding sessions, in several projects.
+    Month,
 }
 
 const fn stored(
@@ -81,8 +88,14 @@ pub const OPENING: Example = stored("tool-retry", "One refund, 35 tries", Group:
 /// The runs to tune on until the user brings their own.
 pub const FLEET: Example = generated("fleet", "240 runs, good and bad", Generated::Fleet);
 
+/// The runs that Spend shows until the user brings their own.
+pub const MONTH: Example = Example {
+    group: Group::Costly,
+    ..generated("month", "A month of coding sessions", Generated::Month)
+};
+
 /// Every example, in the order to list them.
-pub const EXAMPLES: [Example; 11] = [
+pub const EXAMPLES: [Example; 13] = [
     OPENING,
     stored(
         "oscillation",
@@ -126,6 +139,8 @@ pub const EXAMPLES: [Example; 11] = [
         Group::Lookalike,
         "tool-retry",
     ).told("One call fails three times in a row, but the fault is a passing one and the fourth try works."),
+    Example { group: Group::Costly, ..generated("costly-session", "No loop, but a large bill", Generated::CostlySession) },
+    MONTH,
     generated("weekend", "The 47,000-call weekend", Generated::Weekend).told("Its errors rotate through three types, so a guard that counts distinct errors never fires."),
     generated("ring", "50 agents, 3 in a ring", Generated::Ring),
     FLEET,
@@ -152,6 +167,8 @@ impl Generated {
         let runs = match self {
             Self::Weekend => vec![weekend::write(&mut collector)],
             Self::Ring => vec![ring::write(&mut collector)],
+            Self::CostlySession => vec![coding::write_session(&mut collector)],
+            Self::Month => coding::write_month(&mut collector),
             Self::Fleet => fleet::write(&mut collector),
         };
         collector.finish(Import {

@@ -5,12 +5,16 @@ mod marks;
 mod monthly;
 mod policy;
 mod review;
+mod runs;
+mod spend;
 mod trace;
 mod tuning;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::{costs::*, marks::*, monthly::*, policy::*, review::*, trace::*, tuning::*};
+pub use self::{
+    costs::*, marks::*, monthly::*, policy::*, review::*, runs::*, spend::*, trace::*, tuning::*,
+};
 use crate::{Session, encode};
 
 /// Something to ask a [`Session`].
@@ -69,6 +73,8 @@ any_question!(
     GetSweep,
     GoodRunsStopped,
     Recommend,
+    GetSpend,
+    Reprice,
     ListRuns,
     ExportRuns
 );

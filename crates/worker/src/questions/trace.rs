@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 
 use loopmeter_core::{
-    Gauge, Policy,
+    Dollars, Gauge, Policy,
     policy::{CallId, Exception},
 };
-use loopmeter_cost::format::counted;
-use loopmeter_report::{Report, Run, Stops, describe_problem, excerpt, short_names};
+use loopmeter_cost::format::{counted, figure};
+use loopmeter_report::{
+    Report, Run, Stops, describe_problem, excerpt, short_names, spend::Spending,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
 use crate::{
     Session,
-    view::{Analysed, Cell, CurvePoint, Inspection, RowIndex, RowQuery, Rows},
+    view::{Analysed, Cell, CurvePoint, Inspection, Money, RowIndex, RowQuery, Rows},
 };
 
 const MOST_RUNS_LISTED: usize = 200;
@@ -30,6 +32,8 @@ pub struct GetOverview;
 pub struct Overview {
     /// How many runs.
     pub runs: u32,
+    /// What they all cost.
+    pub cost_usd: Dollars,
     /// How many of them the guard stops.
     pub stops: Stops,
     /// The runs that most need a look, and the one on show: an index and a label each.
@@ -55,7 +59,9 @@ pub struct Shown {
     pub pair: Option<(u32, u32)>,
     /// Where that loop starts in the folded list of steps, and that list's length.
     pub loop_row: (u32, u32),
-    /// Its cost and context by step.
+    /// Where its money went.
+    pub money: Money,
+    /// Its cost by step.
     pub curve: Vec<CurvePoint>,
     /// The start of each call in it that an exception names.
     pub expected_calls: Vec<(CallId, String)>,
@@ -72,7 +78,7 @@ impl Question for GetOverview {
         let index = session.shown_index();
         let shown = session
             .shown()
-            .map(|run| shown(index, run, &session.policy));
+            .map(|run| shown(index, run, session.spending(index), &session.policy));
         let noted = shown
             .as_ref()
             .map_or(&[][..], |shown| &shown.report.problems);
@@ -83,14 +89,18 @@ impl Question for GetOverview {
             .enumerate()
             .filter(|&(rank, run)| rank < MOST_RUNS_LISTED || run == index);
         let listed = Vec::from_iter(listed.map(|(_, run)| run));
-        let ids = Vec::from_iter(listed.iter().map(|&run| runs[run].run.info.id.as_str()));
+        let ids = Vec::from_iter(listed.iter().map(|&run| {
+            let run = runs[run].run;
+            run.request.as_deref().unwrap_or(&run.info.id)
+        }));
         let label = |run: Analysed, name: String| {
             let outcome = run
                 .replay
                 .stop()
                 .map(|stop| format!("would stop at {} of ", stop.step))
                 .unwrap_or_default();
-            format!("{name} · {outcome}{}", counted(run.run.steps.len(), "step"))
+            let steps = counted(run.run.steps.len(), "step");
+            format!("{name} · {outcome}{steps} · {}", figure(run.bill.total()))
         };
         let mut stops = Stops::default();
         for run in &runs {
@@ -101,6 +111,7 @@ impl Question for GetOverview {
         }
         Overview {
             runs: runs.len() as u32,
+            cost_usd: runs.iter().map(|run| run.bill.total()).sum(),
             stops,
             choices: listed
                 .iter()
@@ -119,9 +130,9 @@ impl Question for GetOverview {
     }
 }
 
-fn shown(index: usize, analysed: Analysed, policy: &Policy) -> Shown {
+fn shown(index: usize, analysed: Analysed, spending: &Spending, policy: &Policy) -> Shown {
     let Analysed { run, bill, replay } = analysed;
-    let report = Report::new(run, bill, replay);
+    let report = Report::new(run, bill, replay).with_spending(run, spending);
     let peak = |gauge| {
         replay
             .decisions
@@ -154,6 +165,7 @@ fn shown(index: usize, analysed: Analysed, policy: &Policy) -> Shown {
             .index(RowQuery::default())
             .place(report.main_loop().map_or(1, |finding| finding.first_step)),
         expected_calls: expected_calls(run, policy),
+        money: analysed.money(spending),
         curve: analysed.curve(),
         peaks: Gauge::ALL.map(peak).into(),
         tools: tools

@@ -1,9 +1,7 @@
 //! Questions about all the loaded runs together.
 
-use std::cmp::Ordering;
-
 use loopmeter_cost::forecast::{BUDGETS_ONLY, repeats_allowed, sensitivity_for, thresholds_with};
-use loopmeter_tune::{Group, Grouping, Knob, Listing, Recommendation, Summary, Sweep, Trade};
+use loopmeter_tune::{Group, Grouping, Knob, Recommendation, Summary, Sweep, Trade};
 use serde::{Deserialize, Serialize};
 
 use super::Question;
@@ -131,102 +129,5 @@ impl Question for Recommend {
             caveats,
             trades,
         }
-    }
-}
-
-/// A column of the list of runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "each is the listing's field of that name")]
-pub enum Column {
-    Id,
-    Outcome,
-    Steps,
-    Cost,
-    Wasted,
-    Stop,
-}
-
-impl Column {
-    fn compare(self, a: &Listing, b: &Listing) -> Ordering {
-        let figure = |run: &Listing| match self {
-            Self::Id => 0.0,
-            Self::Outcome => f64::from(run.outcome as u8),
-            Self::Steps => run.steps.into(),
-            Self::Cost => run.cost_usd.known().unwrap_or(-1.0),
-            Self::Wasted => run.wasted_usd.lower_bound(),
-            Self::Stop => run.stop.map_or(-1.0, |stop| stop.later_usd().lower_bound()),
-        };
-        figure(a)
-            .total_cmp(&figure(b))
-            .then_with(|| a.id.cmp(&b.id))
-    }
-}
-
-/// Asks for a page of the list of runs, each with its index, and for the list's length.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ListRuns {
-    /// What to sort by.
-    pub column: Column,
-    /// Whether the greatest come first.
-    pub descending: bool,
-    /// Whether to list only the good runs that the policy stops.
-    pub only_good_stopped: bool,
-    /// The page, from 0.
-    pub page: u32,
-}
-
-impl ListRuns {
-    /// Runs a page.
-    pub const PAGE: u32 = 12;
-}
-
-impl Question for ListRuns {
-    type Answer = (Vec<(u32, Listing)>, u32);
-
-    fn answer(self, session: &mut Session) -> Self::Answer {
-        let listings = (0..).zip(
-            session
-                .trials()
-                .iter()
-                .map(|trial| trial.listing(&session.policy)),
-        );
-        let mut runs: Vec<_> = listings
-            .filter(|(_, run)| {
-                !self.only_good_stopped || run.outcome.is_good() && run.stop.is_some()
-            })
-            .collect();
-        runs.sort_unstable_by(|(_, a), (_, b)| {
-            if self.descending {
-                self.column.compare(b, a)
-            } else {
-                self.column.compare(a, b)
-            }
-        });
-        let total = runs.len() as u32;
-        let first = self.page.min(total.saturating_sub(1) / Self::PAGE) * Self::PAGE;
-        (
-            runs.into_iter()
-                .skip(first as usize)
-                .take(Self::PAGE as usize)
-                .collect(),
-            total,
-        )
-    }
-}
-
-/// Asks for every run as CSV.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ExportRuns;
-
-impl Question for ExportRuns {
-    type Answer = String;
-
-    fn answer(self, session: &mut Session) -> String {
-        Listing::to_csv(&Vec::from_iter(
-            session
-                .trials()
-                .iter()
-                .map(|trial| trial.listing(&session.policy)),
-        ))
     }
 }

@@ -1,4 +1,4 @@
-//! Cost and context size along a run.
+//! Cost along a run.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +15,6 @@ pub struct CurvePoint {
     pub spent_usd: f64,
     /// The part of that which loops wasted.
     pub wasted_usd: f64,
-    /// The largest input since the previous point, so that thinning hides no peak.
-    pub context_tokens: u64,
 }
 
 impl Analysed<'_> {
@@ -25,14 +23,10 @@ impl Analysed<'_> {
         let mut point = CurvePoint::default();
         let points = split(0..self.run.steps.len(), MOST_POINTS).map(|range| {
             point.step = range.end as u32;
-            point.context_tokens = 0;
             for index in range {
                 let usd = self.bill.steps[index].lower_bound();
                 point.spent_usd += usd;
                 point.wasted_usd += self.wasted_by(index).map_or(0.0, |_| usd);
-                point.context_tokens = point
-                    .context_tokens
-                    .max(self.run.steps[index].own_usage().input.unwrap_or(0));
             }
             point
         });

@@ -3,6 +3,7 @@
 mod curve;
 mod diff;
 mod inspect;
+mod money;
 mod rows;
 mod strip;
 
@@ -12,6 +13,7 @@ pub use self::{
     curve::CurvePoint,
     diff::Passage,
     inspect::{Inspection, Section, StepHeading},
+    money::{Charge, Money},
     rows::{Fold, Match, Row, RowIndex, RowQuery, Rows},
     strip::Cell,
 };

@@ -3,6 +3,7 @@
 mod examples;
 mod monthly;
 mod opening;
+mod spend;
 mod steps;
 mod tuning;
 

@@ -14,19 +14,18 @@ fn a_mark_changes_a_runs_outcome() {
     let before = page.ask(Summarise(Grouping::TaskType)).0;
     let (runs, total) = page.ask(ListRuns {
         column: Column::Wasted,
-        descending: true,
-        only_good_stopped: false,
-        page: 0,
+        ..ListRuns::default()
     });
     assert!(
         total == 240
-            && runs.is_sorted_by(|a, b| a.1.wasted_usd.exact() >= b.1.wasted_usd.exact())
-            && !runs[0].1.outcome.is_good()
+            && runs
+                .is_sorted_by(|a, b| a.listing.wasted_usd.exact() >= b.listing.wasted_usd.exact())
+            && !runs[0].listing.outcome.is_good()
     );
 
-    let key = page.ask(GetRunKey(runs[0].0)).unwrap();
+    let key = page.ask(GetRunKey(runs[0].summary.index)).unwrap();
     page.settings.marks.insert(key, true);
-    assert_eq!(page.ask(GetMarkedRuns), [runs[0].0]);
+    assert_eq!(page.ask(GetMarkedRuns), [runs[0].summary.index]);
     let after = page.ask(Summarise(Grouping::TaskType)).0;
     assert_eq!(
         (after.good, after.good_stopped),
@@ -80,16 +79,16 @@ fn one_looping_run_does_not_become_every_run() {
 fn the_stop_reasons_are_those_of_the_listed_runs() {
     let mut page = Page::open("fleet");
     let reasons = page.ask(Summarise(Grouping::TaskType)).0.stop_reasons;
-    let pages = (0..20).flat_map(|number| {
+    let pages = (0..240_u32.div_ceil(ListRuns::PAGE)).flat_map(|number| {
         page.ask(ListRuns {
-            column: Column::Id,
-            descending: false,
-            only_good_stopped: false,
             page: number,
+            ..ListRuns::default()
         })
         .0
     });
-    let listed: Vec<_> = pages.filter_map(|(_, run)| Some(run.stop?.gauge)).collect();
+    let listed: Vec<_> = pages
+        .filter_map(|run| Some(run.listing.stop?.gauge))
+        .collect();
     assert!(reasons.len() > 1);
     for (gauge, runs) in reasons {
         assert_eq!(

@@ -5,7 +5,7 @@ mod summary;
 
 use std::io::Write;
 
-use loopmeter_report::{Bill, Keep, Replay, Report};
+use loopmeter_report::{Bill, Keep, Replay, Report, spend::Spending};
 
 use crate::{
     Exit,
@@ -16,6 +16,7 @@ use crate::{
 
 /// Among more runs than this, one with nothing to see gets a single line.
 const MOST_RUNS_IN_FULL: usize = 3;
+const MOST_ITEMS: usize = 3;
 
 #[derive(clap::Args)]
 #[command(
@@ -46,31 +47,39 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
         Keep::Fingerprints
     })?;
     let mut exit = input::complain_of(&traces.problems);
-    let mut totals = summary::Totals::default();
+    let mut reports = Vec::new();
     for run in &traces.runs {
         let bill = Bill::of(run, &pricing);
         let replay = Replay::of(run, &bill, &policy);
-        let report = Report::new(run, &bill, &replay);
+        let spending = Spending::of(run, &bill, &replay, &pricing);
+        let report = Report::new(run, &bill, &replay).with_spending(run, &spending);
         if report.stop_step.is_some() {
             exit = exit.max(Exit::Found);
         }
-        if args.json {
-            match args.steps {
-                true => steps::write_lines(out, run, &replay)?,
-                false => write_json(out, &report)?,
+        match (args.json, args.steps) {
+            (true, true) => steps::write_lines(out, run, &replay)?,
+            (true, false) => write_json(out, &report)?,
+            (false, _) => {
+                let dearest = spending.attribution.dearest(MOST_ITEMS);
+                let priced = dearest.iter().filter(|item| item.usd > 0.0);
+                let items = Vec::from_iter(priced.map(|item| item.describe(run)));
+                reports.push((report, items, args.steps.then_some((run, replay))));
             }
-            continue;
-        }
-        totals.add(&report);
-        if traces.runs.len() > MOST_RUNS_IN_FULL && !args.steps && summary::is_uneventful(&report) {
-            summary::write_line(out, &report)?;
-            continue;
-        }
-        summary::write(out, &report)?;
-        if args.steps {
-            steps::write(out, run, &replay)?;
         }
     }
+    let mut totals = summary::Totals::default();
+    reports.iter().for_each(|(report, ..)| totals.add(report));
     totals.write(out)?;
+    reports.sort_by_key(|(report, ..)| std::cmp::Reverse(summary::concern(report)));
+    for (report, items, listed) in &reports {
+        if reports.len() > MOST_RUNS_IN_FULL && !args.steps && summary::is_uneventful(report) {
+            summary::write_line(out, report)?;
+            continue;
+        }
+        summary::write(out, report, items)?;
+        if let Some((run, replay)) = listed {
+            steps::write(out, run, replay)?;
+        }
+    }
     Ok(exit)
 }

@@ -18,19 +18,31 @@ pub fn is_uneventful(report: &Report) -> bool {
         && report.problems.is_empty()
 }
 
+/// Greater for a run that more needs a look: by its verdict, its waste, what it could avoid, and its bill.
+pub fn concern(report: &Report) -> impl Ord + use<> {
+    let avoidable = report.main_fix().map(|fix| fix.usd).unwrap_or_default();
+    let micros = |usd: Dollars| (usd.lower_bound() * 1e6) as u64;
+    let amounts = [report.wasted_usd, avoidable, report.cost_usd].map(micros);
+    (report.verdict.status, !is_uneventful(report), amounts)
+}
+
 pub fn write_line(out: &mut dyn Write, report: &Report) -> Result<()> {
     let (label, steps) = (
         report.verdict.status.label(),
         counted(report.steps as usize, "step"),
     );
+    let fix = (report.main_fix()).map(|fix| format!("; {} cost {}", fix.subject(), fix.amount()));
     writeln!(
         out,
-        "{GOOD}{label}{GOOD:#}  {}  {DIM}{steps}{DIM:#}",
-        Text(&report.id)
+        "{GOOD}{label}{GOOD:#}  {}  {DIM}{steps}, {}{DIM:#}{}",
+        Text(&report.id),
+        figure(report.cost_usd),
+        fix.unwrap_or_default()
     )
 }
 
-pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
+/// `items` describes the dearest things in its context.
+pub fn write(out: &mut dyn Write, report: &Report, items: &[String]) -> Result<()> {
     let verdict = &report.verdict;
     let style = match verdict.status {
         Status::Clean => GOOD,
@@ -89,6 +101,30 @@ pub fn write(out: &mut dyn Write, report: &Report) -> Result<()> {
             .cost_parts()
             .map(|(kind, usd)| format!("{} {kind}", dollars(usd))),
     )?;
+    let origins = report
+        .spent_on
+        .iter()
+        .flatten()
+        .filter(|(_, usd)| **usd > 0.0);
+    list(
+        out,
+        "Spent on",
+        origins.map(|(origin, &usd)| format!("{} {}", dollars(usd), origin.label().to_lowercase())),
+    )?;
+    for (place, item) in items.iter().enumerate() {
+        row(out, if place == 0 { "Dearest" } else { "" }, item)?;
+    }
+    for fix in report
+        .fixes
+        .iter()
+        .filter(|fix| !fix.kind.is_loop() && fix.is_notable(report.cost_usd))
+    {
+        row(
+            out,
+            "Avoidable",
+            &format!("{} for {}. {}", fix.amount(), fix.subject(), fix.remedy()),
+        )?;
+    }
     shares(out, "Models", &report.models, "unnamed")?;
     if report.agents.len() > 1 {
         shares(out, "Agents", &report.agents, "main")?;
@@ -144,7 +180,7 @@ fn row(out: &mut dyn Write, label: &str, text: &str) -> Result<()> {
     writeln!(out, "  {DIM}{label:<9}{DIM:#}  {}", Text(text))
 }
 
-/// The closing line after several runs.
+/// The line that comes before several runs.
 #[derive(Default)]
 pub struct Totals {
     stops: Stops,
@@ -195,6 +231,6 @@ impl Totals {
                 write!(out, " Runs with {caveat}: {}.", count(runs.into()))?;
             }
         }
-        writeln!(out)
+        writeln!(out, "\n")
     }
 }

@@ -140,6 +140,7 @@ impl ClaudeCode {
         }
         if self.agents.main == Some(index) {
             self.end_sub_agents(out);
+            out.began_in(self.agents.all[index].transcript.run, line.key("cwd"));
             // The session has gone on past any totals that it stated.
             let info = out.info(self.agents.all[index].transcript.run);
             (info.stated_usage, info.stated_cost_usd) = (None, None);

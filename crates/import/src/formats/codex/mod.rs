@@ -64,6 +64,7 @@ impl Codex {
             }
             None => Transcript::new(out.join(FORMAT, meta.get("id").string())),
         };
+        out.began_in(transcript.run, meta.key("cwd"));
         transcript.hear(
             Speaker::System,
             plain_text(meta.get("base_instructions|instructions")),

@@ -130,6 +130,9 @@ impl Reader for Copilot {
             held: HeldSteps::default(),
             totals: Totals::default(),
         });
+        if event.key("type").is("session.start") {
+            out.began_in(session.run, event.get("data.context.cwd"));
+        }
         session.event(event, &mut self.seen, out);
     }
 

@@ -1,0 +1,98 @@
+//! One agent's context: the items that it holds, and what each has paid to be sent.
+//!
+//! A step charges every item at once, by adding to one running price per token. An item's cost is
+//! settled from that price when it leaves, so a step takes the same time however much is held.
+
+use super::{Item, Origin};
+
+const OPENING: usize = Origin::OpeningPrompt as usize;
+/// Below this scale the running price would lose precision, so it starts afresh.
+const MIN_SCALE: f64 = 1e-4;
+
+#[derive(Default)]
+pub(super) struct Context {
+    /// The tokens held, by part.
+    pub tokens: Vec<f64>,
+    /// The index of the latest step that sent it, and that step's prompt.
+    pub latest: Option<(usize, f64)>,
+    opening_item: usize,
+    history: Vec<Held>,
+    /// The tokens that one unit of history now stands for. Dropping history lowers it.
+    scale: f64,
+    /// The dollars charged so far for one unit.
+    paid: f64,
+    /// How many steps have sent it.
+    sent: u32,
+}
+
+/// An item in the history, with the context's readings when it was last settled.
+struct Held {
+    item: usize,
+    units: f64,
+    paid: f64,
+    sent: u32,
+}
+
+impl Context {
+    pub fn new() -> Self {
+        Self {
+            tokens: vec![0.0; Origin::ALL.len()],
+            scale: 1.0,
+            ..Self::default()
+        }
+    }
+
+    pub fn opening(&self) -> f64 {
+        self.tokens[OPENING]
+    }
+
+    /// Keeps this share of the history, and at most so many tokens of the opening prompt.
+    pub fn shrink(&mut self, share: f64, max_opening: f64, items: &mut [Item]) {
+        let opening = self.opening().min(max_opening);
+        self.tokens.iter_mut().for_each(|tokens| *tokens *= share);
+        self.tokens[OPENING] = opening;
+        self.scale *= share;
+        if self.scale < MIN_SCALE {
+            self.settle(items);
+            // What is left of an item is dropped once it is far less than a token.
+            self.history.retain(|held| held.units > 1e-9);
+        }
+    }
+
+    /// Charges everything held for one more step.
+    pub fn charge(&mut self, per_token: f64, items: &mut [Item]) {
+        self.paid += per_token * self.scale;
+        self.sent += 1;
+        if self.latest.is_some() {
+            items[self.opening_item].usd += per_token * self.opening();
+            items[self.opening_item].sent += 1;
+        }
+    }
+
+    /// Takes an item that has paid for its first sending.
+    pub fn hold(&mut self, index: usize, item: &Item) {
+        let part = usize::from(item.part);
+        self.tokens.resize(self.tokens.len().max(part + 1), 0.0);
+        self.tokens[part] += item.tokens;
+        if part == OPENING {
+            self.opening_item = index;
+        } else {
+            self.history.push(Held {
+                item: index,
+                units: item.tokens / self.scale,
+                paid: self.paid,
+                sent: self.sent,
+            });
+        }
+    }
+
+    /// Brings each item's cost up to date.
+    pub fn settle(&mut self, items: &mut [Item]) {
+        for held in &mut self.history {
+            items[held.item].usd += held.units * (self.paid - held.paid);
+            items[held.item].sent += self.sent - held.sent;
+            (held.units, held.paid, held.sent) = (held.units * self.scale, 0.0, self.sent);
+        }
+        (self.scale, self.paid) = (1.0, 0.0);
+    }
+}
