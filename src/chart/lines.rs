@@ -157,7 +157,12 @@ impl Draw for Lines {
         self.draw_rules(canvas, &mut frame, x, y);
         let first = paths.first().map_or(&[][..], Vec::as_slice);
         if let Some(&(at, value)) = self.handle.and_then(|index| first.get(index)) {
-            frame.line(&[(at, y.low), (at, y.high)], Ink::Text, 1.5);
+            let top = if self.marks.is_empty() {
+                y.high
+            } else {
+                y.held(value)
+            };
+            frame.line(&[(at, y.low), (at, top)], Ink::Text, 1.5);
             for (radius, ink) in [(10.0, Ink::Text), (8.0, Ink::Paper), (3.5, Ink::Text)] {
                 canvas.dot(frame.pixel((at, y.held(value))), radius, ink);
             }
@@ -179,9 +184,15 @@ impl Lines {
         let lowest_level = self.levels.first().map(|level| level.at);
         let lowest = self.lowest.unwrap_or(f64::MIN);
         let values = values.copied().chain(lowest_level);
+        // A mark's label must clear the handle.
+        let room = if self.handle.is_some() && !self.marks.is_empty() {
+            1.3
+        } else {
+            1.08
+        };
         Scale::covering(
             &mut values
-                .map(|value| finite(value).max(lowest) * 1.08)
+                .map(|value| finite(value).max(lowest) * room)
                 .chain([0.0]),
             false,
         )
@@ -245,7 +256,7 @@ impl Lines {
         for mark in self.marks.iter().filter(|mark| x.contains(mark.at)) {
             frame.dashes((mark.at, y.high), (mark.at, y.low), Ink::Text);
             let (left, top) = frame.pixel((mark.at, y.high));
-            let gap = if self.handle.is_some() { 13.0 } else { 6.0 };
+            let gap = 6.0;
             let (offset, align) = if left + text_width(&mark.label) + gap < canvas.width {
                 (gap, HPos::Left)
             } else {

@@ -198,6 +198,11 @@ pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
     };
     let savings = values(|_, net| net.saving());
     let most = savings.iter().copied().fold(0.0, f64::max);
+    let worst = savings.iter().copied().fold(0.0, f64::min);
+    let cut_off = match most > 0.0 && worst < -most {
+        true => format!(" The worst threshold loses {}.", month.dollars(-worst)),
+        false => String::new(),
+    };
     let column = |name: &str, format, pick| Column {
         name: name.to_owned(),
         format,
@@ -230,7 +235,9 @@ pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
     });
     Some(Chart {
         title,
-        note: format!("What stopping loops saves, less what stopping good runs costs. {source}"),
+        note: format!(
+            "What stopping loops saves, less what stopping good runs costs. {source}{cut_off}"
+        ),
         plot,
     })
 }

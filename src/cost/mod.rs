@@ -47,7 +47,7 @@ impl Priced {
     /// Prices whatever `adapt` makes of the plan.
     fn provide(adapt: fn(Plan) -> Plan) -> Self {
         let app = App::get();
-        let answer = app.ask(move || Some(adapt(app.plan.get())));
+        let answer = app.ask(move || Some(adapt(app.plan_to_price())));
         let priced = Self(Memo::new(move |_| answer.get().map(Arc::new)));
         provide_context(priced);
         priced

@@ -148,8 +148,8 @@ pub fn ModelList() -> impl IntoView {
         <div hidden=lacks_runs><ModelSearch label="Add a model" on_pick=Callback::new(add) /></div>
         <div class="buttons" hidden=lacks_runs>
             <button on:click=use_set(false, false)>"Current models"</button>
-            <button on:click=use_set(true, true)>"The article's, as quoted"</button>
-            <button on:click=use_set(true, false)>"The article's, at list prices"</button>
+            <button on:click=use_set(true, true)>"Older models, at quoted prices"</button>
+            <button on:click=use_set(true, false)>"Older models, at list prices"</button>
         </div>
     }
 }

@@ -178,11 +178,19 @@ impl App {
         }
     }
 
+    /// The plan, with what the worker cannot know of its prices.
+    pub fn plan_to_price(self) -> Plan {
+        Plan {
+            own_catalog: self.prices.catalog.read().is_some(),
+            ..self.plan.get()
+        }
+    }
+
     /// Copies a link. In place of the user's own runs, it opens Monthly cost on their sums.
     pub fn share(self) {
         let mut link = untrack(|| self.link());
         let has_own_runs = link.example.is_none() && untrack(|| self.runs()) > 0;
-        let mut plan = self.plan.get_untracked();
+        let mut plan = untrack(|| self.plan_to_price());
         if has_own_runs && link.view != View::Cost {
             (link.view, link.tuning, plan) = (View::Cost, None, plan.for_loaded_runs());
         }

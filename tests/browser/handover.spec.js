@@ -98,6 +98,7 @@ test("from a folder of mixed-model runs to one printed page, and the same figure
   const widget = await browser.newPage();
   await widget.goto(link.replace("view=cost", "view=widget"));
   await expect(widget.locator("#chart-monthly-cost svg")).toContainText(ours[2]);
+  await expect(widget.locator(".notes")).toContainText("a loaded catalog");
   await widget.goto("about:blank");
   await widget.goto(`${site.url}#v=1&view=widget&plan=%7B%22workl`);
   await expect(widget.getByRole("alert")).toContainText("plan could not be read");

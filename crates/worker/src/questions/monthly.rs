@@ -42,6 +42,8 @@ pub struct Plan {
     pub baseline: Option<String>,
     /// Whether the article's models have the prices that it quoted.
     pub quoted: bool,
+    /// Whether the catalog is one that the user loaded. The page sets this each time that it asks.
+    pub own_catalog: bool,
     /// The pace of an unguarded loop.
     pub seconds_per_step: f64,
     /// How long it goes unnoticed.
@@ -64,6 +66,7 @@ impl Default for Plan {
             models: None,
             baseline: None,
             quoted: false,
+            own_catalog: false,
             seconds_per_step: 6.0,
             hours: 48.0,
             figures: None,
@@ -105,7 +108,7 @@ impl Question for Plan {
             };
         }
         self.with_forecast(session, |forecast, session| {
-            let costs = forecast.run_costs();
+            let costs = self.run_costs(forecast);
             let ids = || costs.models.iter().map(|(model, _)| &model.id);
             let detail = |id: &String| match forecast.catalog.find(id) {
                 Some(model) => Listing::of(model, session).detail,
@@ -143,6 +146,15 @@ impl Plan {
             plan.use_new_runs();
         }
         plan
+    }
+
+    fn run_costs(&self, forecast: &Forecast) -> RunCosts {
+        let mut costs = forecast.run_costs();
+        if self.own_catalog {
+            let note = "The list prices are from a loaded catalog, and not from the site's own.";
+            costs.prices.push(note.to_owned());
+        }
+        costs
     }
 
     fn linked_costs(&self) -> Option<RunCosts> {
@@ -283,7 +295,7 @@ impl Question for SharePlan {
         let mut plan = self.plan;
         let costs = plan.linked_costs().unwrap_or_else(|| {
             let (costs, stop_after) = plan.with_forecast(session, |forecast, _| {
-                (forecast.run_costs(), forecast.basis.stop_after())
+                (plan.run_costs(forecast), forecast.basis.stop_after())
             });
             plan.figures = self.with_figures.then(|| figures::pack(&costs));
             if self.with_figures {
@@ -309,6 +321,7 @@ impl Question for SharePlan {
                 .iter()
                 .any(|name| id(name).is_some() && id(name) == id(&price.model))
         });
+        plan.own_catalog = false;
         (plan, prices)
     }
 }
