@@ -84,7 +84,7 @@ pub fn Shell(arrival: Arrival, tab: RestoredTab) -> impl IntoView {
         </main>
         <footer>
             <p>"Traces are read in this browser and never sent anywhere. "{move || prices.get().map(|prices| prices.origin)}</p>
-            <p class="more">
+            <p class="footer-links screen-only">
                 <a href="article.html">"Put the calculator in an article"</a>
                 <button class="quiet" on:click=move |_| app.is_checking_graph.set(true)>"Check an agent graph"</button>
             </p>

@@ -4,7 +4,7 @@
 use std::pin::Pin;
 
 use idb::{Database, DatabaseEvent, Factory, ObjectStoreParams, TransactionMode};
-use js_sys::Array;
+use js_sys::{Array, Promise};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use web_sys::{File, Response};
@@ -15,6 +15,7 @@ const DATABASE: &str = "loopmeter";
 const STORE: &str = "files";
 /// Set while the database may hold something, so that other visits need not open it.
 const IN_USE_KEY: &str = "loopmeter.has-files";
+const FILES_AT_ONCE: usize = 16;
 
 type Task<T> = Pin<Box<dyn Future<Output = Option<T>>>>;
 /// A task whose code had to be fetched.
@@ -87,11 +88,21 @@ fn delete_unheld() -> Fetched<()> {
 /// only each file's path, which cannot be read once the log has grown or moved.
 async fn snapshot(pairs: &JsValue) -> Result<JsValue, JsValue> {
     let copies = Array::new();
-    for pair in Array::from(pairs).iter().map(Array::unchecked_from_js) {
-        let file = File::unchecked_from_js(pair.get(1));
-        let bytes = Response::new_with_opt_readable_stream(Some(&file.stream()))?.blob()?;
-        let copy = File::new_with_blob_sequence(&Array::of1(&bytes.await?), &file.name())?;
-        copies.push(&Array::of2(&pair.get(0), &copy));
+    let pairs = Vec::from_iter(Array::from(pairs).iter().map(Array::unchecked_from_js));
+    for batch in pairs.chunks(FILES_AT_ONCE) {
+        let files = Vec::from_iter(
+            batch
+                .iter()
+                .map(|pair| File::unchecked_from_js(pair.get(1))),
+        );
+        let start =
+            |file: &File| Response::new_with_opt_readable_stream(Some(&file.stream()))?.blob();
+        let reads: Array = files.iter().map(start).collect::<Result<_, _>>()?;
+        let blobs = Array::from(&Promise::all(&reads).await?.into());
+        for ((pair, file), blob) in batch.iter().zip(&files).zip(blobs.iter()) {
+            let copy = File::new_with_blob_sequence(&Array::of1(&blob), &file.name())?;
+            copies.push(&Array::of2(&pair.get(0), &copy));
+        }
     }
     Ok(copies.into())
 }

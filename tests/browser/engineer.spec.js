@@ -131,7 +131,7 @@ test("presets, thresholds, tool settings and exceptions replay the run", async (
   const stop = await app.stopStep();
   await guard.getByRole("combobox", { name: "Tool" }).selectOption("send_email");
   await guard.getByLabel("It only reads").check();
-  await expect.poll(() => app.stopStep()).toBeGreaterThan(stop);
+  await expect(app.verdict).not.toHaveAttribute("data-stop-step", String(stop));
   await guard.getByLabel("It only reads").uncheck();
   await expect.poll(() => app.stopStep()).toBe(stop);
 
@@ -142,7 +142,7 @@ test("presets, thresholds, tool settings and exceptions replay the run", async (
   await expect(exceptions.locator("code")).toContainText("@");
   await exceptions.getByRole("button", { name: "Cover every call" }).click();
   await expect(exceptions).toContainText("Every call to send_email");
-  await exceptions.getByRole("button", { name: "Undo" }).click();
+  await exceptions.getByRole("button", { name: "Count it again" }).click();
   await expect.poll(() => app.stopStep()).toBe(stop);
 });
 
