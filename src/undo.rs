@@ -11,7 +11,7 @@ where
 {
     // A button that is truly disabled would drop the focus.
     let button = move |direction, verb: &'static str| {
-        view! { <button class="quiet" aria-label=format!("{verb} {what}") aria-disabled=move || (!history.can(direction)).to_string() on:click=move |_| history.go(direction)>{verb}{(direction == Direction::Undo).then(|| view! { <span>{what}</span> })}</button> }
+        view! { <button class="quiet" aria-label=format!("{verb} {what}") aria-disabled=move || (!history.can(direction)).to_string() on:click=move |_| history.go(direction)>{verb}{(direction == Direction::Undo).then(|| view! { <span>" "{what}</span> })}</button> }
     };
     view! {
         <span class="undo" class:unused=move || !history.can(Direction::Undo) && !history.can(Direction::Redo)>

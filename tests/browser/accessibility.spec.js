@@ -23,6 +23,16 @@ const VIEWS = {
     await app.button("Check an agent graph").click();
     await expect(page.locator("#design .graph")).toBeVisible();
   },
+  async "own runs"(app, page) {
+    await app.open();
+    await app.choose("assets/examples/oscillation.jsonl");
+    await app.expectSteps(35);
+    await app.drop("policy.json", '{"task_types": {"billing": {"sensitivity": 2}}}');
+    await app.expand("guard");
+    await page.getByLabel("Search the steps").fill("e");
+    await expect(page.locator("#steps mark").first()).toBeVisible();
+    await expect(page.locator("#unused-task-types")).toBeVisible();
+  },
   async agents(app, page) {
     await app.open("#example=ring");
     await expect(page.locator("#agents .graph > div").first()).toBeVisible();

@@ -5,7 +5,7 @@ import { checkOnCommandLine, expect, test } from "./support/app.js";
 import { firefoxPath } from "./support/browsers.js";
 import { looping } from "./support/traces.js";
 
-test("Firefox analyses a file, moves the stop, and draws the other views", async ({ site }, info) => {
+test("Firefox analyses a file, keeps it over a reload, moves the stop, and draws the other views", async ({ site }, info) => {
   const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath() });
   try {
     const page = await browser.newPage();
@@ -16,6 +16,9 @@ test("Firefox analyses a file, moves the stop, and draws the other views", async
 
     writeFileSync(info.outputPath("run.json"), looping());
     await (await page.$("#trace-file")).uploadFile(info.outputPath("run.json"));
+    await page.waitForSelector('#verdict[data-steps="12"]');
+    await expect.poll(() => text("#kept")).toContain("survive a reload");
+    await page.reload();
     await page.waitForSelector('#verdict[data-steps="12"]');
     const { verdict } = checkOnCommandLine(looping());
     expect([await text("#verdict"), await text("#guard-verdict")]).toEqual([verdict.headline, verdict.guard]);
