@@ -98,7 +98,7 @@ async fn snapshot(pairs: &JsValue) -> Result<JsValue, JsValue> {
         let start =
             |file: &File| Response::new_with_opt_readable_stream(Some(&file.stream()))?.blob();
         let reads: Array = files.iter().map(start).collect::<Result<_, _>>()?;
-        let blobs = Array::from(&Promise::all(&reads).await?.into());
+        let blobs = Array::from(&Promise::all(&reads).await?);
         for ((pair, file), blob) in batch.iter().zip(&files).zip(blobs.iter()) {
             let copy = File::new_with_blob_sequence(&Array::of1(&blob), &file.name())?;
             copies.push(&Array::of2(&pair.get(0), &copy));

@@ -25,6 +25,8 @@ test("Firefox analyses a file, keeps it over a reload, moves the stop, and draws
     await page.focus("#sensitivity");
     await page.keyboard.press("End");
     await expect.poll(() => text("#guard-verdict")).not.toBe(verdict.guard);
+    await page.click("#kept button");
+    await expect.poll(() => text("[role=status]")).toContain("forgotten");
 
     await page.click('a[href="#view=cost"]');
     await page.waitForSelector("#chart-model-by-threshold svg");
