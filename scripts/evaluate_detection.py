@@ -31,7 +31,8 @@ class Score(NamedTuple):
     saved: float
 
     def __str__(self) -> str:
-        return f"{self.stopped:3} of {self.good:4} good runs ({self.stopped / self.good:.2%}), {self.saved:5.1%} saved"
+        share = self.stopped / self.good
+        return f"{self.stopped:3} of {self.good:4} good runs ({share:.2%}), {self.saved:5.1%} saved"
 
 
 def ends(cli: str, runs: list[Run], sensitivity: float) -> list[tuple[Run, int]]:

@@ -16,6 +16,10 @@ fn workplace() -> TempDir {
     for (name, text) in [
         ("run.jsonl", &*looping()),
         ("runs/all.jsonl", &history()),
+        (
+            "usage.csv",
+            "start_time,start_time_iso,end_time_iso,model,input_tokens,output_tokens\n1900000000,a,b,gpt-4o,900,40\n",
+        ),
         ("agents.txt", "coder -> critic\ncritic -> coder: max 3"),
     ] {
         fs::write(folder.path().join(name), text).unwrap();
