@@ -145,3 +145,14 @@ test("a bad file does not lose the trace that was on show", async ({ app, page }
   await page.locator("#problems").getByRole("button", { name: "Back to good.json" }).click();
   await app.expectSteps(9);
 });
+
+test("the live route fits the loaded trace's format", async ({ app }) => {
+  await app.open();
+  await app.choose(file("session.jsonl", readFileSync("crates/import/tests/samples/claude/8817a993-5534-4f5d-bf28-6fa796c8732d.jsonl", "utf8")));
+  const panel = await app.expand("live");
+  await expect(panel).toContainText("loopmeter hook install --policy policy.json");
+  await app.choose(file("chat.json", JSON.stringify([{ role: "user", content: "Hi" }, { role: "assistant", content: "Hello" }])));
+  await expect(await app.expand("live")).toContainText('wrap(client, Guard("policy.json"))');
+  await panel.getByRole("button", { name: "Rust" }).click();
+  await expect(panel).toContainText("a loop of your own");
+});

@@ -1,0 +1,1 @@
+loopmeter hook install --policy policy.json

@@ -1,0 +1,3 @@
+from loopmeter import Guard, wrap
+
+client = wrap(client, Guard("policy.json"))
