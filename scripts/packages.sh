@@ -106,6 +106,9 @@ lint_packages() (
   npx tsc
 )
 
+# The real SDKs must find no key and no setting of whoever runs the tests.
+isolated() { env -i PATH="$PATH" PYTHONPATH="$PYTHONPATH" HOME="$SCRATCH" LANG=C.UTF-8 "$@"; }
+
 # Its arguments are more traces on which the hosts must agree.
 test_packages() (
   set -e
@@ -126,11 +129,11 @@ test_packages() (
   cp -R crates/py/tests "$SCRATCH/python"
   cp -R crates/js/tests "$SCRATCH/node"
   cd "$SCRATCH"
-  pytest -q --disable-warnings --tb=short python
+  isolated pytest -q --disable-warnings --tb=short python
   npx tsc --noEmit --strict --skipLibCheck --module nodenext --types node node/types.ts
-  node --test --test-reporter=dot node/*.test.js
+  isolated node --test --test-reporter=dot node/*.test.js
   npm_install --save-dev "ai@$OLDER_AI_SDK"
-  node --test --test-reporter=dot node/ai*.test.js
+  isolated node --test --test-reporter=dot node/ai*.test.js
 )
 
 bench_guard() (
