@@ -13,7 +13,6 @@ const VIEWS = {
   async trace(app, page) {
     await app.open("#example=repeated-effect");
     for (const panel of ["guard", "safety", "incident", "monitoring", "bill", "live"]) await app.expand(panel);
-    await app.button("Choose models and baseline").click();
     await audit(page);
     await app.button("Compare two repeats").click();
     await expect(page.locator("#inspector mark").first()).toBeVisible();

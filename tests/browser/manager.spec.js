@@ -107,7 +107,7 @@ test("from many runs to a cap, the good runs that it cuts, and a calibrated poli
   await expect(page.locator("#compare-groups").getByRole("columnheader")).toHaveText(["Figure", "research", "support"]);
 
   const before = await page.locator("#tune-verdict").textContent();
-  await page.locator("#runs select").first().selectOption("good");
+  await page.locator("#runs tbody select").first().selectOption("good");
   await expect(page.locator("#tune-verdict")).not.toHaveText(before);
 
   await page.getByLabel("Threshold or budget").selectOption("steps");
