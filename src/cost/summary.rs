@@ -109,10 +109,10 @@ pub fn basis(outlook: &Outlook) -> String {
             "Projected from one run. It assumes that {rate} of runs loop like this one, and that the rest do only its useful steps."
         ),
         (_, looping) if sample.is_loop_rate_measured || looping == 0 => {
-            format!("Projected from {runs}, of which {looping} loop.")
+            format!("Projected from {runs}, {looping} of them with a loop.")
         }
         (_, looping) => format!(
-            "Projected from {runs}, of which {looping} loop. It assumes that {rate} of all runs do."
+            "Projected from {runs}, {looping} of them with a loop. It assumes that {rate} of all runs do."
         ),
     };
     let models = sample

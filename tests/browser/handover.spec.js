@@ -56,7 +56,7 @@ test("from a folder of mixed-model runs to one printed page, and the same figure
   await app.go("Monthly cost");
   await app.field("Runs a month").fill("20,000");
   const [sum, usual] = [page.locator("#monthly-sum b"), month(4)];
-  await expect(page.locator("#monthly-verdict")).toHaveText(`Today this costs ${dollars(usual.today)} a month.`);
+  await expect(page.locator("#monthly-verdict")).toHaveText(`Today this costs ${dollars(usual.today)} a month, for 20,000 runs.`);
   await expect(sum).toHaveText([usual.today, usual.saved, 0, usual.net].map(dollars));
   await expect(page.locator("#monthly-basis")).toContainText(/large \(\d+%\), small/);
   await expect(page.locator("#chart-net-saving h3")).toContainText(`3 repeats saves most: ${dollars(month(3).saved)}`);

@@ -32,7 +32,13 @@ impl Repeats {
         };
         let known = self.counts.iter().position(|&(known, _)| known == subject);
         let before = known.map_or(0.0, |index| self.counts.remove(index).1);
-        let exactness = if repetition.difference <= Difference::Labels && !repetition.may_pass {
+        // The values in an error are ids and clocks, while those in an answer may be its point.
+        let most = if repetition.failed {
+            Difference::Values
+        } else {
+            Difference::Labels
+        };
+        let exactness = if repetition.difference <= most && !repetition.may_pass {
             1.0
         } else {
             WEIGHTS.inexact_repeat

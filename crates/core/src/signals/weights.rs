@@ -12,7 +12,7 @@ pub(super) struct Weights {
     pub weak: f32,
     /// The share for another thing that does not exist, which a batch may rightly meet many times.
     pub not_found: f32,
-    /// The share of a repeat that counts in `repeats` when it has other values or words, or is a
+    /// The share of a repeat that counts in `repeats` when its answer has other values or words, or is a
     /// failure that often passes.
     pub inexact_repeat: f32,
     /// The shares that any evidence counts for while a job is running, after a short wait and

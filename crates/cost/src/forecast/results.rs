@@ -282,7 +282,12 @@ impl Projection {
                     (_, 0) => "at least ",
                     _ => "roughly ",
                 };
-                format!("Today this costs {hedge}{today} a month.")
+                // The volume may be only the default, and the figure is proportional to it.
+                let runs = format::counted(self.runs_per_month.round() as usize, "run");
+                match self.is_export() {
+                    true => format!("Today this costs {hedge}{today} a month."),
+                    false => format!("Today this costs {hedge}{today} a month, for {runs}."),
+                }
             }
         }
     }
