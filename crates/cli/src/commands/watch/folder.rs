@@ -84,15 +84,18 @@ pub fn watch(folder: &Path, setup: &Setup, mut outbox: Outbox, exit_on_stop: boo
     thread::scope(|scope| {
         let mut followed: HashMap<PathBuf, ScopedJoinHandle<bool>> = HashMap::new();
         let mut refused = HashSet::new();
+        let mut earlier = HashMap::new();
         let mut watch = || loop {
             let began = Instant::now();
             for (path, thread) in followed.extract_if(|_, thread| thread.is_finished()) {
                 refused.extend((!thread.join().unwrap_or(false)).then_some(path));
             }
-            let earlier = std::mem::take(&mut lengths);
+            // One listing can miss a log that is renamed in the middle of it, so two are kept.
+            let earliest = std::mem::replace(&mut earlier, std::mem::take(&mut lengths));
             for Log { path, id, length } in logs(folder) {
                 let known = earlier
                     .get(&id)
+                    .or(earliest.get(&id))
                     .copied()
                     .filter(|&known| known <= length)
                     .unwrap_or(0);
