@@ -5,7 +5,7 @@ use loopmeter_core::format::{count, figure};
 use loopmeter_report::spend::{Dimension, Filter, Origin, Total};
 
 use super::{Summary, origin_bar, origin_ink, rows, timeline::model_ink};
-use crate::{chart::Ink, state::App};
+use crate::{browser::css_percent, chart::Ink, state::App};
 
 const FIRST_SHOWN: usize = 5;
 
@@ -76,7 +76,7 @@ fn list(dimension: Dimension, title: &'static str, field: Field) -> AnyView {
                 .read()
                 .first()
                 .and_then(|dearest| usd().share_of(dearest.cost_usd));
-            format!("{}%", dearest.unwrap_or(0.0) * 100.0)
+            css_percent(dearest.unwrap_or(0.0))
         };
         let ink = move || match dimension {
             Dimension::Model => summary

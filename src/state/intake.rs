@@ -6,9 +6,7 @@ use loopmeter_worker::{Marks, MarksFile};
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
 use super::{App, Direction};
-use crate::browser::{NamedFile, file_text};
-
-const MOST_SETTINGS_BYTES: f64 = 2e6;
+use crate::browser::{MOST_SETTINGS_BYTES, NamedFile, file_text};
 
 enum SettingsFile {
     Policy(Box<Policy>),

@@ -12,7 +12,7 @@ mod spend;
 mod stored_prices;
 mod tab;
 
-use std::{rc::Rc, sync::Arc};
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
@@ -40,6 +40,7 @@ pub use self::{
 use self::{history::Press, own_files::OwnFiles, spend::SpendChoices};
 use crate::ui::Toast;
 
+/// Controls that have not moved for this long are at rest.
 const REST_MILLISECONDS: u32 = 120;
 
 /// A policy to look at one run with, which leaves the user's own alone.
@@ -194,7 +195,8 @@ impl App {
         self.ask_after(0, Box::new(question))
     }
 
-    /// The same for a slow question. It waits for the controls to come to rest, so that they stay quick.
+    /// The same for a question that can be slow. It waits until the controls have been at rest for
+    /// as long as its last answer took, so that it never holds up a drag and a quick one shows at once.
     pub fn ask_at_rest<Q: Question>(
         self,
         question: impl Fn() -> Option<Q> + 'static,
@@ -212,13 +214,13 @@ impl App {
 
     fn ask_after<Q: Question>(
         self,
-        pause: u32,
+        longest_pause: u32,
         question: Box<dyn Fn() -> Option<Q>>,
     ) -> ReadSignal<Option<Q::Answer>> {
         let (answer, set_answer) = signal(None);
         let on_answer = move |bytes: &[u8]| drop(set_answer.try_set(Some(decode(bytes))));
         self.keep_asking(
-            pause,
+            longest_pause,
             Box::new(move || question().map(Into::into)),
             Rc::new(on_answer),
         );
@@ -227,18 +229,26 @@ impl App {
 
     fn keep_asking(
         self,
-        pause: u32,
+        longest_pause: u32,
         question: Box<dyn Fn() -> Option<AnyQuestion>>,
         on_answer: OnAnswer,
     ) {
+        let pause = Rc::new(Cell::new(0));
+        let on_answer: OnAnswer = Rc::new({
+            let pause = pause.clone();
+            move |bytes: &[u8]| {
+                pause.set(self.client().answer_took().min(longest_pause));
+                on_answer(bytes);
+            }
+        });
         // Each run drops the timer of the one before, which cancels it.
         Effect::new(move |earlier: Option<Option<Timeout>>| {
             self.data.track();
             let request = Request::Ask(self.settings(), question()?);
             let on_answer = on_answer.clone();
             let send = move || self.client().ask(&request, &on_answer);
-            if pause > 0 && earlier.is_some() {
-                return Some(Timeout::new(pause, send));
+            if longest_pause > 0 && earlier.is_some() {
+                return Some(Timeout::new(pause.get(), send));
             }
             send();
             None

@@ -3,6 +3,7 @@
 use gloo::timers::callback::Timeout;
 use js_sys::JsString;
 use leptos::{ev, prelude::*, task::spawn_local};
+use loopmeter_web::controls::TYPING_PAUSE_MILLISECONDS;
 use loopmeter_worker::examples::{EXAMPLES, Example, Group};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ClipboardEvent, Element, InputEvent};
@@ -14,7 +15,6 @@ use crate::{
     ui::Select,
 };
 
-const TYPING_PAUSE_MILLISECONDS: u32 = 350;
 const GROUPS: [(Group, &str); 4] = [
     (Group::Loop, "Loops"),
     (Group::Lookalike, "Repeats that are fine"),

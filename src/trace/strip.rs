@@ -7,7 +7,11 @@ use loopmeter_core::{
 };
 use loopmeter_worker::{questions::Inspect, view::Cell};
 
-use crate::{browser::share_across, state::App, ui::arrow_step};
+use crate::{
+    browser::{css_percent, share_across},
+    state::App,
+    ui::arrow_step,
+};
 
 /// The risk line runs off at this height, a little above the stop at 1.
 const HIGHEST_RISK: f64 = 1.3;
@@ -46,7 +50,7 @@ pub fn Strip() -> impl IntoView {
             }
             None => {}
         };
-    let at = move |slot: usize| format!("{}%", slot as f64 / slots() * 100.0);
+    let at = move |slot: usize| css_percent(slot as f64 / slots());
     let stop_flag = move || {
         let (cells, stop) = &*strip.read();
         let edge = cells.iter().position(|cell| Some(cell.last) == *stop)? + 1;

@@ -2,10 +2,7 @@
 
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::browser::{file_text, take_files};
-
-/// Far above any policy or catalog, and small enough to read without a pause.
-const MOST_SETTINGS_BYTES: f64 = 5e6;
+use crate::browser::{MOST_SETTINGS_BYTES, file_text, take_files};
 
 /// A button that reads a small settings file, and shows `error` beside itself.
 #[component]

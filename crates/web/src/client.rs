@@ -4,13 +4,13 @@
 //! The worker starts only when it is needed. Until then, the [`Opening`] answers in its place.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::VecDeque,
     rc::Rc,
 };
 
 use gloo::{events::EventListener, utils::body};
-use js_sys::Uint8Array;
+use js_sys::{Date, Uint8Array};
 use loopmeter_core::Timestamp;
 use loopmeter_worker::{Opening, Reply, Request, decode, encode};
 use wasm_bindgen::{JsCast, JsValue};
@@ -32,6 +32,9 @@ pub enum News {
 pub struct Client {
     state: RefCell<State>,
     on_news: OnceCell<Box<dyn Fn(News)>>,
+    /// When the latest request was sent, and how long the latest answer took, in milliseconds.
+    sent_at: Cell<f64>,
+    answer_took: Cell<f64>,
 }
 
 #[derive(Default)]
@@ -113,6 +116,11 @@ impl Client {
         });
     }
 
+    /// The milliseconds that the worker spent on the latest answer.
+    pub fn answer_took(&self) -> u32 {
+        self.answer_took.get() as u32
+    }
+
     /// Ends the worker, whatever it is doing, and frees its memory. The next request starts another.
     pub fn discard_worker(&self) {
         let mut state = self.state.borrow_mut();
@@ -164,6 +172,7 @@ impl Client {
             return;
         };
         running.is_idle = false;
+        self.sent_at.set(Date::now());
         running
             .worker
             .post_message(&next)
@@ -204,6 +213,7 @@ impl Client {
             Reply::Ready => Vec::new(),
             Reply::Done(answer) => answer,
         };
+        self.answer_took.set(Date::now() - self.sent_at.get());
         let mut on_answer = None;
         self.change(&mut |state| {
             if let Some(running) = &mut state.worker {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
 use loopmeter_core::format::{compact, count};
-use loopmeter_web::browser::share_across;
+use loopmeter_web::browser::{css_percent, share_across};
 use loopmeter_worker::questions::Outline;
 
 use crate::state::Widget;
@@ -34,8 +34,9 @@ pub fn StepBars(
     };
     let bars = move || {
         let run = run.get();
+        let tallest = tallest(&run).max(1) as f64;
         let bars = run.bars.iter().map(|&bar| {
-            let height = percent(bar.tokens as f64 / tallest(&run).max(1) as f64);
+            let height = css_percent(bar.tokens as f64 / tallest);
             let is_after = move || stop.get().is_some_and(|stop| bar.last > stop);
             view! { <i class:repeat=bar.is_repeat class:after=is_after style:height=height></i> }
         });
@@ -58,8 +59,8 @@ pub fn StepBars(
     view! {
         <figure class=format!("run {class}")>
             <div class="plot" role="img" aria-label=summary on:pointerdown=drag on:pointermove=drag>
-                <div class="bars" style:width=move || percent(place(&run.read(), None))>{bars}</div>
-                <div class="stop" hidden=is_fixed class:flipped=move || { edge() > 0.6 } class:idle=move || stop.read().is_none() style:left=move || percent(edge())>
+                <div class="bars" style:width=move || css_percent(place(&run.read(), None))>{bars}</div>
+                <div class="stop" hidden=is_fixed class:flipped=move || { edge() > 0.6 } class:idle=move || stop.read().is_none() style:left=move || css_percent(edge())>
                     <span>{flag}<small hidden=has_moved>"Drag it"</small></span>
                     <b></b>
                 </div>
@@ -74,10 +75,6 @@ pub fn StepBars(
             </figcaption>
         </figure>
     }
-}
-
-fn percent(share: f64) -> String {
-    format!("{}%", (share * 1e4).round() / 1e2)
 }
 
 fn tallest(run: &Outline) -> u64 {

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use loopmeter_core::format::signed_percent;
 use loopmeter_cost::forecast::{Field, Net, Projection, Row, good_runs};
-use loopmeter_web::controls::{Select, notes};
+use loopmeter_web::{
+    browser::css_percent,
+    controls::{Select, notes},
+};
 use loopmeter_worker::questions::Outlook;
 
 use crate::state::Widget;
@@ -175,5 +178,5 @@ fn width(month: &Projection, usd: f64) -> Option<String> {
     let longer = |net: Net| net.unguarded.max(net.total());
     let nets = month.rows.iter().filter_map(|row| row.net);
     let longest = nets.map(longer).fold(f64::MIN_POSITIVE, f64::max);
-    Some(format!("{}%", (usd / longest * 1e3).round() / 10.0))
+    Some(css_percent(usd / longest))
 }

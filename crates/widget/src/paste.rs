@@ -10,6 +10,7 @@ use loopmeter_web::{
         text_file, today,
     },
     client::{Client, News, OnAnswer},
+    controls::TYPING_PAUSE_MILLISECONDS,
     controls::notes,
 };
 use loopmeter_worker::{
@@ -20,7 +21,6 @@ use wasm_bindgen::JsValue;
 
 use crate::state::{Pasted, Widget};
 
-const TYPING_PAUSE_MILLISECONDS: u32 = 300;
 const MOST_PROBLEMS: usize = 3;
 
 #[derive(Clone, PartialEq)]

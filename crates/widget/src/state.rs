@@ -59,25 +59,21 @@ impl Widget {
             month: Memo::new(|_| None),
         };
         widget.start_again();
-        // One for described work and one for a link's sums, each fetched when a plan first needs it.
-        let pricers: [RwSignal<Option<Pricer>>; 2] = Default::default();
-        let needed = move || usize::from(widget.plan.read().figures.is_some());
-        let is_fetched = StoredValue::new([false; 2]);
+        // Each pricer is fetched when a plan first needs it.
+        let by_sums = fetched_once(pricing::by_sums);
+        let by_catalog =
+            fetched_once(move || pricing::by_catalog(widget.published.read_value().prices.clone()));
         widget.month = Memo::new(move |_| {
-            let index = needed();
-            if !std::mem::replace(&mut is_fetched.write_value()[index], true) {
-                let own_prices = widget.published.read_value().prices.clone();
-                spawn_local(async move {
-                    pricers[index].set(Some(match index {
-                        0 => pricing::by_catalog(own_prices).await,
-                        _ => pricing::by_sums().await,
-                    }));
-                });
-            }
+            let plan = widget.plan.get();
             let first_model = widget
                 .follows_run()
                 .then(|| widget.stuck_run().model.clone());
-            Some(pricers[index].get()?(widget.plan.get(), first_model.flatten()).map(Arc::new))
+            let pricer = if plan.figures.is_some() {
+                by_sums()
+            } else {
+                by_catalog()
+            };
+            Some(pricer?(plan, first_model.flatten()).map(Arc::new))
         });
         provide_context(widget);
         widget
@@ -229,6 +225,20 @@ impl Widget {
                 Some(format!(r#"{{"sensitivity":{sensitivity}}}"#)),
             ),
         ])
+    }
+}
+
+/// Gives the pricer once it has arrived. The first call starts to fetch it.
+fn fetched_once<F: Future<Output = Pricer> + 'static>(
+    fetch: impl Fn() -> F + Send + Sync,
+) -> impl Fn() -> Option<Pricer> + Send + Sync {
+    let (pricer, is_started) = (RwSignal::new(None), StoredValue::new(false));
+    move || {
+        if !std::mem::replace(&mut *is_started.write_value(), true) {
+            let fetching = fetch();
+            spawn_local(async move { pricer.set(Some(fetching.await)) });
+        }
+        pricer.get()
     }
 }
 

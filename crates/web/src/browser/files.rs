@@ -23,6 +23,8 @@ pub const CATALOG_PATH: &str = "model-catalog.json";
 /// Laying out more than this in a text box would freeze the page.
 pub const MOST_CHARACTERS_IN_A_BOX: u32 = 200_000;
 const DOWNLOAD_MILLISECONDS: u32 = 60_000;
+/// Far above any policy, catalog or file of marks, and small enough to read without a pause.
+pub const MOST_SETTINGS_BYTES: f64 = 5e6;
 
 /// A file that holds this string.
 pub fn text_file(name: &str, text: &JsValue) -> NamedFile {

@@ -94,3 +94,8 @@ pub fn hold_in_place(id: &str, top: f64) {
         window().scroll_by_with_x_and_y(0.0, top_of(id) - top);
     }
 }
+
+/// A share from 0 to 1, as a length in a style.
+pub fn css_percent(share: f64) -> String {
+    format!("{}%", (share * 1e4).round() / 1e2)
+}

@@ -11,12 +11,14 @@ mod storage;
 pub use self::{
     clock::today,
     files::{
-        CATALOG_PATH, MOST_CHARACTERS_IN_A_BOX, NamedFile, as_pairs, download, download_url,
-        dropped_files, fetch_bytes, fetch_text, file_text, pasted_text, take_files, text_file,
+        CATALOG_PATH, MOST_CHARACTERS_IN_A_BOX, MOST_SETTINGS_BYTES, NamedFile, as_pairs, download,
+        download_url, dropped_files, fetch_bytes, fetch_text, file_text, pasted_text, take_files,
+        text_file,
     },
     focus::{find, focus_soon},
     geometry::{
-        hold_in_place, pointer_position, reveal, scroll_to, share_across, top_of, use_width,
+        css_percent, hold_in_place, pointer_position, reveal, scroll_to, share_across, top_of,
+        use_width,
     },
     locks::SharedLock,
     promise::pending,

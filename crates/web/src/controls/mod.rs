@@ -7,7 +7,7 @@ mod threshold;
 
 pub use self::{
     choice::{Check, Segmented, Select},
-    number::{NumberField, Slider},
+    number::{NumberField, Slider, TYPING_PAUSE_MILLISECONDS},
     text::{facts, notes, stat, with_code},
     threshold::{threshold_position, threshold_slider},
 };

@@ -4,7 +4,8 @@ use gloo::timers::callback::Timeout;
 use leptos::{ev::KeyboardEvent, prelude::*};
 use loopmeter_core::parse::{self, Quantity};
 
-const TYPING_PAUSE_MILLISECONDS: u32 = 300;
+/// What has been typed into a box is taken up after a pause of this length.
+pub const TYPING_PAUSE_MILLISECONDS: u32 = 300;
 const SLIDER_POSITIONS: f64 = 100.0;
 
 /// Takes numbers as people type them. A number applies at a pause, at Enter or on leaving the box.

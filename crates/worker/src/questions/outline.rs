@@ -3,7 +3,7 @@
 use loopmeter_core::{Dollars, Finding};
 use loopmeter_cost::forecast::{Basis, Forecast, THRESHOLDS, Workload, sensitivity_for};
 use loopmeter_report::{Report, describe_problem, excerpt};
-use loopmeter_tune::{Knob, Trial};
+use loopmeter_tune::Knob;
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Question, SharePlan};
@@ -89,7 +89,7 @@ impl Question for GetOutline {
         let Analysed { run, bill, replay } = analysed;
         let report = Report::new(run, bill, replay);
         let (trial, rules) = (
-            Trial::new(run, bill, replay),
+            &session.trials()[session.shown_index()],
             session.policy.rules(None, None),
         );
         let threshold = |repeats| {
