@@ -21,8 +21,10 @@ use crate::browser::{NamedFile, as_pairs, fetch_bytes, fetch_text, file_text, re
 
 /// The worker keeps each step's text, and wasm can address 4 GB.
 const MOST_BYTES: f64 = 1.1e9;
-/// Wasm memory never shrinks, so a worker that has held more than this is replaced.
+/// Traces up to this size are read at once, and leave no memory worth freeing.
 const LIGHT_BYTES: f64 = 2e6;
+/// About the size of the largest generated example.
+const GENERATED_BYTES: f64 = 10e6;
 const EXAMPLE_PATIENCE_MILLISECONDS: u32 = 4_000;
 
 /// Where the traces on show came from.
@@ -30,7 +32,7 @@ const EXAMPLE_PATIENCE_MILLISECONDS: u32 = 4_000;
 pub struct Source {
     pub title: String,
     pub example: Option<Example>,
-    is_heavy: bool,
+    bytes: f64,
 }
 
 /// The user's files that are not on show, and the run that was chosen in them.
@@ -116,7 +118,7 @@ impl App {
         let source = Source {
             title: files.info.title.clone(),
             example: None,
-            is_heavy: files.info.bytes > LIGHT_BYTES,
+            bytes: files.info.bytes,
         };
         self.load(source, &files.pairs().unwrap_or_default(), None);
         self.displaced.set_value(None);
@@ -148,7 +150,7 @@ impl App {
         let source = Source {
             title: example.title.to_owned(),
             example: Some(example),
-            is_heavy: example.generated.is_some(),
+            bytes: example.generated.map_or(0.0, |_| GENERATED_BYTES),
         };
         if let Some(generated) = example.generated {
             return self.load(source, &message(&Request::Generate(generated)), None);
@@ -214,7 +216,10 @@ impl App {
 
     fn load(self, source: Source, traces: &JsValue, opening: Option<Opening>) {
         self.set_aside();
-        if self.source.read_untracked().is_heavy {
+        // A worker that has run is quicker than a new one, but it cannot be interrupted, and wasm memory never shrinks.
+        let held = self.source.read_untracked().bytes;
+        let is_reading = self.progress.get_untracked().is_some();
+        if held > LIGHT_BYTES && (is_reading || held > source.bytes) {
             self.client().discard_worker();
         }
         self.client().load(traces, opening);

@@ -1,16 +1,16 @@
 //! Streams the browser's files into the importer, without holding any whole.
 
-use std::{collections::VecDeque, hint::black_box, io};
+use std::{hint::black_box, io};
 
-use js_sys::{Array, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Reflect, Uint8Array};
 use loopmeter_import::Importer;
 use loopmeter_report::{Collector, Keep, Traces};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{File, ReadableStreamByobReader};
+use web_sys::{Blob, ReadableStreamByobReader};
 
 const FETCHED_BYTES: u32 = 2 << 20;
-/// So many files are asked for at once, since the browser takes a while to start on each.
-const OPEN_FILES: usize = 4;
+/// So many files are read as one stream, since a browser takes longer to start a stream than to fill it.
+const JOINED_FILES: usize = 256;
 /// Small enough to stay in the processor's cache while it is parsed.
 const PARSED_BYTES: u32 = 128 << 10;
 const MOST_RESERVED_BYTES: f64 = 256e6;
@@ -26,11 +26,18 @@ pub async fn read(pairs: &Array, on_progress: fn(f64)) -> Traces {
             pair.get(1).unchecked_into(),
         )
     };
-    let files: Vec<(String, File)> = pairs
-        .iter()
-        .map(JsCast::unchecked_into)
-        .map(named)
-        .collect();
+    let files = Vec::from_iter(pairs.iter().map(JsCast::unchecked_into).map(named));
+    // A file that has changed spoils the stream that it is in, and only its own stream can say which it is.
+    for joined in [JOINED_FILES, 1] {
+        if let Some(traces) = import(&files, joined, on_progress).await {
+            return traces;
+        }
+    }
+    unreachable!("a file that fails alone is only a problem in the traces")
+}
+
+/// Returns `None` if files that share a stream do not give the bytes that they promised.
+async fn import(files: &[(String, Blob)], joined: usize, on_progress: fn(f64)) -> Option<Traces> {
     let total: f64 = files.iter().map(|(_, file)| file.size()).sum();
     // Growing wasm memory is slow, so it grows once, by about what the kept text will need.
     black_box(Vec::<u8>::with_capacity(
@@ -39,76 +46,85 @@ pub async fn read(pairs: &Array, on_progress: fn(f64)) -> Traces {
 
     let (mut importer, mut collector) = (Importer::default(), Collector::new(Keep::Text));
     let (mut done, mut told) = (0.0, 0.0);
-    let mut unopened = files.iter().map(|(_, file)| file);
-    let mut open = VecDeque::from_iter(
-        (unopened.by_ref().take(OPEN_FILES)).map(|file| Stream::open(file, None)),
-    );
-    for (name, _) in &files {
-        let stream = open.pop_front().expect("every file is opened in its turn");
-        let mut reading = importer.open(name, &mut collector);
-        let mut take = |chunk: &[u8]| {
-            done += chunk.len() as f64;
-            if done > told + BYTES_BETWEEN_REPORTS {
-                told = done;
-                on_progress(done / total);
+    for group in files.chunks(joined) {
+        let parts = Array::from_iter(group.iter().map(|(_, file)| file));
+        let whole = Blob::new_with_blob_sequence(&parts).expect("blobs can be joined");
+        let is_alone = group.len() == 1;
+        let mut stream = Stream::open(&whole);
+        for (name, file) in group {
+            let mut reading = importer.open(name, &mut collector);
+            let mut left = if is_alone {
+                u32::MAX
+            } else {
+                file.size() as u32
+            };
+            let source = loop {
+                match stream.next(left).await {
+                    Ok(chunk @ [_, ..]) => {
+                        left -= chunk.len() as u32;
+                        done += chunk.len() as f64;
+                        if done > told + BYTES_BETWEEN_REPORTS {
+                            told = done;
+                            on_progress(done / total);
+                        }
+                        if !reading.feed(chunk) && is_alone {
+                            break Ok(());
+                        }
+                    }
+                    last => break last.map(drop),
+                }
+            };
+            if !is_alone && left > 0 {
+                return None;
             }
-            reading.feed(chunk)
-        };
-        let streamed = stream.read(&mut take).await;
-        open.extend(
-            unopened
-                .next()
-                .map(|file| Stream::open(file, streamed.clone().ok())),
-        );
-        reading.end(streamed.map(drop).map_err(|_| io::Error::other(UNREADABLE)));
+            reading.end(source.map_err(|_| io::Error::other(UNREADABLE)));
+        }
+        if !is_alone && !stream.next(1).await.ok()?.is_empty() {
+            return None;
+        }
     }
     let import = importer.finish(&mut collector);
-    collector.finish(import)
+    Some(collector.finish(import))
 }
 
-/// A file whose first bytes have been asked for.
+/// The bytes of a blob.
 struct Stream {
     reader: ReadableStreamByobReader,
-    buffer: Uint8Array,
-    next: Promise,
+    /// What has been fetched and not yet taken.
+    fetched: Uint8Array,
+    chunk: Vec<u8>,
 }
 
 impl Stream {
     /// Refilling one buffer halves the time. Safari's reader cannot, and ignores the one that it is given.
-    fn open(file: &File, buffer: Option<Uint8Array>) -> Self {
-        let buffer = buffer.unwrap_or_else(|| Uint8Array::new_with_length(FETCHED_BYTES));
-        let stream = file.stream();
+    fn open(blob: &Blob) -> Self {
+        let buffer = Uint8Array::new_with_length(FETCHED_BYTES.min(blob.size() as u32 + 1));
+        let stream = blob.stream();
         let reader = ReadableStreamByobReader::new(&stream)
             .unwrap_or_else(|_| stream.get_reader().unchecked_into());
-        let next = reader.read_with_array_buffer_view(&buffer);
         Self {
             reader,
-            buffer,
-            next,
+            fetched: buffer.subarray(0, 0),
+            chunk: Vec::new(),
         }
     }
 
-    /// Passes chunks to `take` until it returns false, and returns the buffer for another file.
-    async fn read(mut self, take: &mut dyn FnMut(&[u8]) -> bool) -> Result<Uint8Array, JsValue> {
-        let mut chunk = Vec::new();
-        loop {
-            let result = self.next.await?;
-            let Ok(bytes) = Reflect::get(&result, &"value".into())?.dyn_into::<Uint8Array>() else {
-                return Ok(self.buffer);
-            };
-            self.buffer = Uint8Array::new(&bytes.buffer());
-            let wants_more = (0..bytes.length())
-                .step_by(PARSED_BYTES as usize)
-                .all(|start| {
-                    let part = bytes.subarray(start, start + PARSED_BYTES);
-                    chunk.resize(part.length() as usize, 0);
-                    part.copy_to(&mut chunk);
-                    take(&chunk)
-                });
-            if !wants_more || Reflect::get(&result, &"done".into())?.is_truthy() {
-                return Ok(self.buffer);
+    /// The next bytes, but no more than `most`. There are none at the end.
+    async fn next(&mut self, most: u32) -> Result<&[u8], JsValue> {
+        while self.fetched.length() == 0 && most > 0 {
+            let buffer = Uint8Array::new(&self.fetched.buffer());
+            let result = self.reader.read_with_array_buffer_view(&buffer).await?;
+            if let Ok(bytes) = Reflect::get(&result, &"value".into())?.dyn_into() {
+                self.fetched = bytes;
             }
-            self.next = self.reader.read_with_array_buffer_view(&self.buffer);
+            if Reflect::get(&result, &"done".into())?.is_truthy() {
+                break;
+            }
         }
+        let part = self.fetched.subarray(0, most.min(PARSED_BYTES));
+        self.fetched = self.fetched.subarray(part.length(), self.fetched.length());
+        self.chunk.resize(part.length() as usize, 0);
+        part.copy_to(&mut self.chunk);
+        Ok(&self.chunk)
     }
 }

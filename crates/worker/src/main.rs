@@ -6,6 +6,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use js_sys::{Date, Uint8Array, futures::spawn_local};
 use loopmeter_core::Timestamp;
+use loopmeter_report::Traces;
 use loopmeter_worker::{Reply, Session, decode, encode};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -25,6 +26,8 @@ async fn respond(session: Rc<RefCell<Session>>, message: JsValue) {
     let answer = match message.dyn_into::<Uint8Array>() {
         Ok(bytes) => session.borrow_mut().handle(decode(&bytes.to_vec())),
         Err(pairs) => {
+            // The new traces take the memory of the old.
+            session.borrow_mut().load(Traces::default());
             let traces =
                 files::read(pairs.unchecked_ref(), |share| send(&Reply::Progress(share))).await;
             session.borrow_mut().load(traces);
