@@ -66,7 +66,8 @@ pub(crate) fn trimmed(size: f64, decimals: usize) -> String {
 }
 
 fn grouped(size: f64) -> String {
-    let digits = format!("{:.0}", size.round());
+    // Printing a whole number as a float is many times slower.
+    let digits = (size.round() as u128).to_string();
     let mut text = String::new();
     for (index, digit) in digits.chars().enumerate() {
         if index > 0 && (digits.len() - index).is_multiple_of(3) {

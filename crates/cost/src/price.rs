@@ -168,6 +168,9 @@ impl Rate {
 
     /// The cost of tokens of which some are items with rates of their own.
     pub(crate) fn cost_with(&self, mut tokens: Tokens, items: &Items) -> Cost {
+        if items.is_empty() {
+            return self.cost(&tokens);
+        }
         let count = |item| items.get(&item).map_or(0.0, |&count| count as f64);
         // Takes an item out of the tokens that it is part of, and prices it.
         let take = |whole: &mut f64, count: f64, rate: Option<&f64>| {

@@ -100,8 +100,9 @@ impl Damage {
         self.wrappers.add_record(line, record, || describe(record));
     }
 
-    pub fn paid_record(&mut self, line: u64) {
-        self.first_paid.get_or_insert(line);
+    /// Notes the first record that was paid for.
+    pub fn note_if_paid(&mut self, line: u64, is_paid: impl FnOnce() -> bool) {
+        self.first_paid = self.first_paid.or_else(|| is_paid().then_some(line));
     }
 
     pub fn unknown_type(&mut self, line: u64, record: Json, expected: &str) {

@@ -184,11 +184,8 @@ impl<'a> File<'a> {
         self.container = Some(container);
         self.out.damage.record_read();
         self.readers.of(container).record(record, &mut self.out);
-        if container.holds == Holds::Events
-            && !self.out.found_steps
-            && counts_output(record, WRAPPER_DEPTH)
-        {
-            self.out.damage.paid_record(self.out.line);
+        if container.holds == Holds::Events && !self.out.found_steps {
+            (self.out.damage).note_if_paid(self.out.line, || counts_output(record, WRAPPER_DEPTH));
         }
     }
 

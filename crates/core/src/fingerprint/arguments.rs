@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use crate::json::{Json, Parsed};
-use crate::text::{WordSet, hash, hash_name, hash_word, head, mix, name_parts};
+use crate::text::{NameParts, WordSet, hash, hash_name, hash_word, head, mix};
 
 /// A cut-off string ends anywhere, so only its start is compared when looking for loops.
 const CUT_OFF_BYTES: usize = 24;
+
+type Name<'a> = (Cow<'a, str>, NameParts);
 
 /// A string or a number anywhere in the arguments.
 pub(super) struct ArgumentValue<'a> {
@@ -14,6 +18,7 @@ pub(super) struct ArgumentValue<'a> {
     pub argument: usize,
     /// The name of the nearest member that holds it.
     pub name: Cow<'a, str>,
+    pub name_parts: NameParts,
     pub text: Cow<'a, str>,
     pub is_top_level: bool,
 }
@@ -29,7 +34,7 @@ pub(super) struct ExactHashes {
 #[derive(Default)]
 pub(super) struct Arguments<'a> {
     /// The [`hash_name`] and the hashes of each top-level argument.
-    pub members: Vec<(u64, ExactHashes)>,
+    pub members: SmallVec<[(u64, ExactHashes); 4]>,
     pub values: Vec<ArgumentValue<'a>>,
 }
 
@@ -52,7 +57,7 @@ impl<'a> Arguments<'a> {
         }
         let rest = whole_number(rest.trim_ascii());
         if !rest.is_empty() {
-            this.push("".into(), rest.into(), true);
+            this.push(Name::default(), rest.into(), true);
             let exact = ExactHashes::of(mix(hash(b""), !hash(rest.as_bytes())));
             this.members.push((hash_name(""), exact));
         }
@@ -73,14 +78,15 @@ impl<'a> Arguments<'a> {
             "id ids to recipient recipients email phone channel url path file name title subject \
              account customer user order invoice ticket issue sku reference",
         );
-        self.values.iter().any(|value| {
-            !is_request_id(&value.name) && name_parts(&value.name).any(|part| TARGETS.has(part))
-        })
+        self.values
+            .iter()
+            .any(|value| value.name_parts.mentions(&TARGETS) && !is_request_id(&value.name_parts))
     }
 
     fn member(&mut self, name: Cow<'a, str>, value: Json<'a>, is_top_level: bool) -> ExactHashes {
-        let (key, is_id) = (hash(name.as_bytes()), is_request_id(&name));
-        let value = self.value(name, value, is_top_level);
+        let parts = NameParts::of(&name);
+        let (key, is_id) = (hash(name.as_bytes()), is_request_id(&parts));
+        let value = self.value((name, parts), value, is_top_level);
         ExactHashes {
             whole: mix(key, value.whole),
             without_request_ids: if is_id {
@@ -91,7 +97,7 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    fn value(&mut self, name: Cow<'a, str>, value: Json<'a>, is_top_level: bool) -> ExactHashes {
+    fn value(&mut self, name: Name<'a>, value: Json<'a>, is_top_level: bool) -> ExactHashes {
         if value.is_object() {
             return value
                 .members()
@@ -119,10 +125,11 @@ impl<'a> Arguments<'a> {
         ExactHashes::of(exact)
     }
 
-    fn push(&mut self, name: Cow<'a, str>, text: Cow<'a, str>, is_top_level: bool) {
+    fn push(&mut self, (name, name_parts): Name<'a>, text: Cow<'a, str>, is_top_level: bool) {
         self.values.push(ArgumentValue {
             argument: self.members.len(),
             name,
+            name_parts,
             text,
             is_top_level,
         });
@@ -159,14 +166,13 @@ fn whole_number(text: &str) -> &str {
 
 /// Whether a name is that of a request, trace or idempotency id. Only the name can tell: the id of
 /// a record to delete looks just the same.
-pub(super) fn is_request_id(name: &str) -> bool {
+pub(super) fn is_request_id(name: &NameParts) -> bool {
     static OWNERS: WordSet<32> =
         WordSet::new("request req trace span correlation idempotency dedupe dedup");
     static IDS: WordSet<16> = WordSet::new("id key uuid token");
-    let mut parts = name_parts(name).rev();
-    match (parts.next(), parts.next()) {
-        (Some(last), _) if last == hash_word(b"nonce") => true,
-        (Some(last), Some(owner)) => IDS.has(last) && OWNERS.has(owner),
+    match **name {
+        [.., last] if last == hash_word(b"nonce") => true,
+        [.., owner, last] => IDS.has(last) && OWNERS.has(owner),
         _ => false,
     }
 }

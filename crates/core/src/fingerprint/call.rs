@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     ToolCall,
-    text::{hash, hash_name, head, mix},
+    text::{NameParts, hash, hash_name, head, mix},
     tool_settings::ToolSettings,
 };
 
@@ -72,8 +72,9 @@ impl CallPrint {
     fn read(tool: &str, written: &str, result: Option<&str>, failed: Option<bool>) -> Self {
         let (object, rest) = arguments::parse(written);
         let arguments = Arguments::read(object.root(), rest);
-        let reading = RequestScan::of(tool, &arguments);
-        let handoff = tool_name::handoff(tool, &arguments);
+        let name_parts = NameParts::of(tool);
+        let reading = RequestScan::of(&name_parts, &arguments);
+        let handoff = tool_name::handoff(tool, &name_parts, &arguments);
         let (effect, role) = match handoff {
             Some((_, true)) => (Effect::Unknown, Role::Other),
             _ => tool_name::classify(tool, &arguments),
@@ -134,8 +135,8 @@ impl CallPrint {
             exact: members
                 .clone()
                 .fold(tool_hash, |sum, (_, exact)| sum.wrapping_add(exact.whole)),
-            arguments: (members.zip(reading.arguments))
-                .map(|(&(name, exact), loose)| ArgumentHashes {
+            arguments: (members.zip(&reading.arguments))
+                .map(|(&(name, exact), &loose)| ArgumentHashes {
                     name,
                     loose,
                     strict: if names_target {

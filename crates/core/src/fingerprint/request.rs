@@ -1,13 +1,14 @@
 //! What a call asks for, in the loose terms in which one attempt is like another.
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     arguments::{ArgumentValue, Arguments, is_request_id},
     content::CallWords,
     number::leading_number,
 };
-use crate::text::{Sketch, Sketcher, WordBag, WordSet, for_each_word, hash, mix, name_parts};
+use crate::text::{NameParts, Sketch, Sketcher, WordBag, WordSet, for_each_word, hash, mix};
 
 /// Words that say where in a listing or a file to look, and not what to look at.
 static POSITIONS: WordSet<32> =
@@ -51,25 +52,25 @@ pub(super) struct Delays {
 pub(super) struct RequestScan {
     pub request: CallRequest,
     /// A hash of each top-level argument, or zero where it is left out.
-    pub arguments: Vec<u64>,
+    pub arguments: SmallVec<[u64; 4]>,
     pub echoes: CallWords,
     pub delays: Delays,
 }
 
 impl RequestScan {
-    pub fn of(tool: &str, arguments: &Arguments) -> Self {
+    pub fn of(tool: &NameParts, arguments: &Arguments) -> Self {
         let mut this = Self {
             request: CallRequest::default(),
-            arguments: vec![0; arguments.members.len()],
+            arguments: smallvec![0; arguments.members.len()],
             echoes: CallWords::NONE,
             delays: Delays::default(),
         };
-        this.request.is_query = name_parts(tool).any(|part| QUERIES.has(part));
+        this.request.is_query = tool.mentions(&QUERIES);
         let is_command = arguments.text(&["command", "cmd"]).is_some();
         // A request id with no target beside it names what the call acts on, as in `approve(request_id)`.
         let is_label = |value: &ArgumentValue| {
             arguments.members.len() > 1
-                && (is_request_id(&value.name) || is_remark(&value.name, is_command))
+                && (is_request_id(&value.name_parts) || is_remark(&value.name, is_command))
         };
         let mut topic = Sketcher::new();
         for value in &arguments.values {
@@ -86,13 +87,13 @@ impl RequestScan {
     fn add(&mut self, value: &ArgumentValue, topic: &mut Sketcher) {
         const ADDRESS_WORDS: u32 = 5;
         let (text, request) = (value.text.trim_ascii().as_bytes(), &mut self.request);
-        let name = name_parts(&value.name);
-        let is_position = name.clone().any(|part| POSITIONS.has(part)) && text.len() < 64;
-        request.is_query |= name.clone().any(|part| QUERIES.has(part));
+        let name = &value.name_parts;
+        let is_position = name.mentions(&POSITIONS) && text.len() < 64;
+        request.is_query |= name.mentions(&QUERIES);
         let (mut subject, mut wording, mut words) = (0, 0, 0);
         // The words before a value say what it is. They may be the argument's name.
         let mut before = [0; 3];
-        name.clone().for_each(|part| {
+        name.iter().for_each(|&part| {
             before = [part, before[0], before[1]];
             self.echoes.add(part);
         });
@@ -116,7 +117,7 @@ impl RequestScan {
             }
             before = [0; 3];
         });
-        let key = name.fold(0, mix);
+        let key = name.iter().copied().fold(0, mix);
         // Within one line spacing means nothing, but indentation has meaning in code.
         let spelled = match text.len() {
             ..200 if !text.contains(&b'\n') => {

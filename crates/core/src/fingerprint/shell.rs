@@ -1,7 +1,7 @@
 //! What a shell command does, going by the programs that it names.
 
 use super::effect::{Effect, Role};
-use crate::text::{WordSet, hash_word, head, name_parts};
+use crate::text::{NameParts, WordSet, hash_word, head};
 
 static READS: WordSet<128> = WordSet::new(
     "cd ls cat head tail grep rg find wc pwd echo printf nl sed awk sort uniq diff stat file tree \
@@ -65,7 +65,7 @@ pub(super) fn by_method(method: &str, url: &str) -> Option<Effect> {
     match &*method.to_ascii_uppercase() {
         "GET" | "HEAD" => Some(Effect::ReadOnly),
         "PUT" | "PATCH" | "DELETE" => Some(Effect::Change),
-        "POST" if !name_parts(url).any(|part| QUESTIONS.has(part)) => Some(Effect::Outward),
+        "POST" if !NameParts::of(url).mentions(&QUESTIONS) => Some(Effect::Outward),
         _ => None,
     }
 }

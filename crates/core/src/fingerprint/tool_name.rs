@@ -6,7 +6,7 @@ use super::{
     request::is_waiting,
     shell,
 };
-use crate::text::{WordSet, hash_word, name_parts};
+use crate::text::{NameParts, WordSet, hash_word};
 
 static READS: WordSet<128> = WordSet::new(
     "get read list search find view show fetch query lookup look describe check status grep glob \
@@ -32,33 +32,35 @@ static RECORDS: WordSet = WordSet::new(
 );
 /// What is sent to a running program, and not to the world.
 static INPUTS: WordSet<32> = WordSet::new("keys key input command request signal query stdin");
+static SHELLS: WordSet<32> =
+    WordSet::new("bash shell sh terminal exec execute run command cmd powershell");
 static PLANS: WordSet<32> =
     WordSet::new("todo todos todowrite plan think thinking sequentialthinking reflect scratchpad");
 
 /// A tool's name without the MCP server's.
-fn own_name(tool: &str) -> &str {
-    tool.rsplit("__").next().unwrap_or(tool)
+fn own_name(tool: &str) -> NameParts {
+    let server_end = tool.as_bytes().windows(2).rposition(|pair| pair == b"__");
+    NameParts::of(&tool[server_end.map_or(0, |at| at + 2)..])
 }
 
 /// Whether a tool's name says that it runs shell commands.
 pub fn is_shell(tool: &str) -> bool {
-    static SHELLS: WordSet<32> =
-        WordSet::new("bash shell sh terminal exec execute run command cmd powershell");
-    name_parts(own_name(tool)).any(|part| SHELLS.has(part))
+    own_name(tool).mentions(&SHELLS)
 }
 
 /// Whether a tool's name says that it deletes or destroys something.
 pub fn is_destructive(tool: &str) -> bool {
-    name_parts(tool).any(|part| DESTROYS.has(part)) && by_name(own_name(tool)).0 != Effect::ReadOnly
+    NameParts::of(tool).mentions(&DESTROYS) && by_name(&own_name(tool)).0 != Effect::ReadOnly
 }
 
 /// Whether a tool sends out whatever has changed, as `deploy` and `git push` do.
 pub(super) fn ships_changes(tool: &str) -> bool {
-    is_shell(tool) || name_parts(tool).any(|part| RELEASES.has(part))
+    is_shell(tool) || NameParts::of(tool).mentions(&RELEASES)
 }
 
 pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
-    if is_shell(tool)
+    let name = own_name(tool);
+    if name.mentions(&SHELLS)
         && let Some(command) = arguments.text(&["command", "cmd", ""])
     {
         return shell::classify(command);
@@ -74,42 +76,36 @@ pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
     let action = arguments.text(&["command", "action", "operation", "tool_name"]);
     let by_action = action
         .filter(|action| action.len() < 40 && !action.contains(' '))
-        .map(by_name);
+        .map(|action| by_name(&NameParts::of(action)));
     by_action
         .filter(|&(effect, _)| effect != Effect::Unknown)
-        .unwrap_or_else(|| by_name(own_name(tool)))
+        .unwrap_or_else(|| by_name(&name))
 }
 
-fn by_name(name: &str) -> (Effect, Role) {
+fn by_name(name: &NameParts) -> (Effect, Role) {
     static OVERWRITES: WordSet<16> = WordSet::new("write create save overwrite");
     static DELEGATES: WordSet<16> = WordSet::new("task agent subagent spawn");
-    let parts = name_parts(name);
-    let mentions = |test: &dyn Fn(u64) -> bool| parts.clone().any(test);
-    let is_input = mentions(&|part| INPUTS.has(part));
     // A subscription's plan is a record like any other, so a planning tool has a short name.
-    if mentions(&|part| PLANS.has(part))
-        && parts.clone().count() <= 2
-        && !mentions(&|part| READS.has(part))
-    {
+    if name.mentions(&PLANS) && name.len() <= 2 && !name.mentions(&READS) {
         return (Effect::ReadOnly, Role::Plan);
     }
     let by_verb = |verb| match verb {
         _ if is_waiting(verb) => Some((Effect::ReadOnly, Role::Wait)),
-        _ if MAKES.has(verb) && mentions(&|part| part != verb && RECORDS.has(part)) => {
+        _ if MAKES.has(verb) && name.iter().any(|&part| part != verb && RECORDS.has(part)) => {
             Some((Effect::Outward, Role::Other))
         }
         _ if READS.has(verb) => Some((Effect::ReadOnly, Role::Other)),
         // Writing to a running program's input is also how it is polled.
-        _ if mentions(&|part| part == hash_word(b"stdin")) => None,
+        _ if name.contains(&hash_word(b"stdin")) => None,
         _ if OVERWRITES.has(verb) => Some((Effect::Change, Role::Overwrite)),
         _ if CHANGES.has(verb) || DESTROYS.has(verb) => Some((Effect::Change, Role::Other)),
         _ => None,
     };
     // These are nouns as often as verbs, so `refund_status` is tried as a read first.
-    parts.clone().find_map(by_verb).unwrap_or_else(|| {
-        if mentions(&|part| RELEASES.has(part) || OUTWARD.has(part) && !is_input) {
+    name.iter().copied().find_map(by_verb).unwrap_or_else(|| {
+        if name.mentions(&RELEASES) || name.mentions(&OUTWARD) && !name.mentions(&INPUTS) {
             (Effect::Outward, Role::Other)
-        } else if mentions(&|part| DELEGATES.has(part)) {
+        } else if name.mentions(&DELEGATES) {
             (Effect::Unknown, Role::Delegation)
         } else {
             (Effect::Unknown, Role::Other)
@@ -118,11 +114,15 @@ fn by_name(name: &str) -> (Effect, Role) {
 }
 
 /// The agent that a call hands its work to, and whether the call can mean nothing else.
-pub(super) fn handoff<'a>(tool: &'a str, arguments: &'a Arguments) -> Option<(&'a str, bool)> {
+pub(super) fn handoff<'a>(
+    tool: &'a str,
+    parts: &NameParts,
+    arguments: &'a Arguments,
+) -> Option<(&'a str, bool)> {
     static PASSES: WordSet<32> =
         WordSet::new("transfer handoff hand handover delegate route escalate");
     static SENDS: WordSet<32> = WordSet::new("forward relay dispatch send publish emit ask");
-    let verb = name_parts(tool).next()?;
+    let verb = *parts.first()?;
     let passes = PASSES.has(verb);
     if !passes && !SENDS.has(verb) || arguments.text(&["amount"]).is_some() {
         return None;

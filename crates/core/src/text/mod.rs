@@ -2,6 +2,7 @@
 
 mod bag;
 mod blocks;
+mod name;
 mod outline;
 mod sketch;
 mod word_set;
@@ -9,10 +10,11 @@ mod words;
 
 pub(crate) use bag::WordBag;
 pub(crate) use blocks::{BLOCK, Block};
+pub(crate) use name::NameParts;
 pub(crate) use outline::{Outline, outlines};
 pub(crate) use sketch::{Sketch, Sketcher};
 pub(crate) use word_set::WordSet;
-pub(crate) use words::{Word, find_word, for_each_word, hash_word, hash_word_at, name_parts};
+pub(crate) use words::{Word, find_word, for_each_word, hash_word, hash_word_at};
 pub(crate) use xxhash_rust::xxh3::xxh3_64 as hash;
 
 /// Joins two hashes. Order matters.

@@ -111,18 +111,6 @@ pub(crate) fn find_word(text: &[u8], mut test: impl FnMut(Word) -> bool) -> Opti
     None
 }
 
-/// The hashed words of an identifier: `sendEmail` and `send_email` both give `send`, `email`.
-pub(crate) fn name_parts(name: &str) -> impl DoubleEndedIterator<Item = u64> + Clone {
-    name.as_bytes()
-        .chunk_by(|left, right| {
-            left.is_ascii_alphanumeric()
-                && right.is_ascii_alphanumeric()
-                && !(left.is_ascii_lowercase() && right.is_ascii_uppercase())
-        })
-        .filter(|part| part[0].is_ascii_alphanumeric())
-        .map(hash_word)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

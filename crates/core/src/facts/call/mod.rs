@@ -91,7 +91,7 @@ pub(super) fn read(
         was_refused = repetition.reason == Reason::SameRefusal;
     }
     let is_same_exchange = |past: &PastCall| mix(past.identity, past.result.wording) == exchange;
-    let replaced = agent.calls.iter().position(is_same_exchange);
+    let replaced = same.and_then(|_| agent.calls.iter().position(is_same_exchange));
     agent.calls.remove(replaced.unwrap_or(RECENT_CALLS - 1));
     agent.calls.push_front(PastCall {
         step,
