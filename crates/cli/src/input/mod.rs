@@ -1,6 +1,7 @@
 //! Reads traces from files, folders and standard input.
 
 mod agent_folders;
+mod listing;
 mod memory;
 mod parallel;
 mod prefetch;
@@ -9,8 +10,6 @@ mod runs;
 mod store;
 
 use std::{
-    collections::{HashMap, HashSet},
-    ffi::OsStr,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -18,12 +17,16 @@ use std::{
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use loopmeter_import::{Import, Importer, Loss, Problem, Sink, keep_traces, reading_order};
+use loopmeter_import::{Import, Importer, Loss, Problem, Sink};
 use loopmeter_report::{Keep, describe_problem};
-use walkdir::{DirEntry, WalkDir};
 
 pub use self::runs::{StoredRun, StoredRuns};
-use self::{parallel::Failure, prefetch::Prefetch, store::Store};
+use self::{
+    listing::{Listing, unreadable},
+    parallel::Failure,
+    prefetch::Prefetch,
+    store::Store,
+};
 use crate::{
     Exit,
     terminal::{print_error, warn},
@@ -47,22 +50,22 @@ pub struct Inputs {
     types_by_folder: bool,
     /// The files that were found in the coding agents' own folders.
     #[arg(skip)]
-    found: Option<(Vec<PathBuf>, Vec<Problem>)>,
+    found: Option<Listing>,
 }
 
 impl Inputs {
     /// With no path, reads the logs in the coding agents' own folders, and not standard input.
     pub fn or_agent_folders(mut self) -> Result<Self> {
         if self.paths.is_empty() {
-            let (mut files, mut problems) = (Vec::new(), Vec::new());
+            let mut found = Listing::default();
             for (folder, usual_path) in agent_folders::find() {
-                add_traces(&folder, usual_path.as_ref(), &mut files, &mut problems);
+                found.add_folder(&folder, usual_path.as_ref());
             }
             ensure!(
-                !(files.is_empty() && problems.is_empty()),
+                !(found.files.is_empty() && found.problems.is_empty()),
                 "found no logs of Claude Code, Codex, Gemini CLI, Copilot CLI, pi or Cline in their usual folders; name a trace file or folder"
             );
-            self.found = Some((files, problems));
+            self.found = Some(found);
         }
         Ok(self)
     }
@@ -76,7 +79,9 @@ impl Inputs {
             !(self.reads_standard_input() && io::stdin().is_terminal()),
             "name a trace file or folder, or pipe a trace in"
         );
-        let (files, problems) = self.files();
+        let Listing {
+            files, problems, ..
+        } = self.list();
         let mut traces = progress::during(&files, |progress| {
             parallel::collect(keep, Store::new(MAX_HELD_BYTES), |sink, failure| {
                 import(&files, problems, progress, sink, failure)
@@ -99,95 +104,15 @@ impl Inputs {
         Ok(traces)
     }
 
-    fn files(&self) -> (Vec<PathBuf>, Vec<Problem>) {
-        let (mut files, mut problems) = self.found.clone().unwrap_or_default();
-        for path in &self.paths {
-            if path.is_dir() {
-                add_folder(path, &mut files, &mut problems);
-            } else {
-                files.push(path.clone());
-            }
-        }
+    fn list(&self) -> Listing {
+        let mut listing = self.found.clone().unwrap_or_default();
+        self.paths.iter().for_each(|path| listing.add(path));
         if self.reads_standard_input() {
-            files.push("-".into());
+            listing.files.push("-".into());
         }
-        // A file that is named twice, or also lies in a named folder, must not count twice.
-        let (mut seen, mut folders) = (HashSet::new(), HashMap::new());
-        files.retain(|path| {
-            seen.insert(resolve(path, &mut folders).unwrap_or_else(|| path.clone()))
-        });
-        files.sort_by_cached_key(|path| reading_order(path.to_str()?).map(str::to_owned));
-        (files, problems)
+        listing.sort();
+        listing
     }
-}
-
-/// A file's path with no links in it. Each folder is resolved only once, since that is slow.
-fn resolve(path: &Path, folders: &mut HashMap<PathBuf, Option<PathBuf>>) -> Option<PathBuf> {
-    let Some((folder, name)) = path
-        .parent()
-        .zip(path.file_name())
-        .filter(|_| !path.is_symlink())
-    else {
-        return path.canonicalize().ok();
-    };
-    let resolved = folders
-        .entry(folder.to_owned())
-        .or_insert_with(|| Path::new(".").join(folder).canonicalize().ok());
-    Some(resolved.as_ref()?.join(name))
-}
-
-/// Adds the files in a folder that may be traces. No other is opened.
-fn add_folder(folder: &Path, files: &mut Vec<PathBuf>, problems: &mut Vec<Problem>) {
-    let resolved = folder.canonicalize().unwrap_or_default();
-    let name = folder
-        .file_name()
-        .or(resolved.file_name())
-        .unwrap_or_default();
-    if add_traces(folder, name, files, problems) == 0 {
-        let cause = "the folder holds no files that could be traces";
-        problems.push(unreadable(folder.display().to_string(), &cause));
-    }
-}
-
-/// The same for a folder that goes by this name, which tells whose it is. Returns how many there are.
-fn add_traces(
-    folder: &Path,
-    name: &OsStr,
-    files: &mut Vec<PathBuf>,
-    problems: &mut Vec<Problem>,
-) -> usize {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let label = |path: &Path| {
-        let inside = path.strip_prefix(folder).unwrap_or(path);
-        let names = [name].into_iter().chain(inside).map(OsStr::to_string_lossy);
-        names.collect::<Vec<_>>().join("/")
-    };
-    let mut found = Vec::new();
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(is_shown) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                found.push((label(entry.path()), Ok(entry.into_path())));
-            }
-            Ok(_) => {}
-            // A folder that cannot be listed may hold logs, wherever it is.
-            Err(error) if error.io_error().is_some() && error.path().is_none_or(Path::is_dir) => {
-                problems.push(unreadable(folder.display().to_string(), &error));
-            }
-            Err(error) => found.push((label(error.path().unwrap_or(folder)), Err(error))),
-        }
-    }
-    keep_traces(&mut found, |(label, _)| label);
-    let count = found.len();
-    for (_, file) in found {
-        match file {
-            Ok(file) => files.push(file),
-            Err(error) => problems.push(unreadable(folder.display().to_string(), &error)),
-        }
-    }
-    count
 }
 
 fn import(
@@ -245,18 +170,9 @@ pub fn report_problems(problems: &[Problem]) -> Exit {
     exit
 }
 
-fn unreadable(file: String, cause: &dyn ToString) -> Problem {
-    Problem {
-        file,
-        line: None,
-        loss: Loss::File,
-        message: cause.to_string(),
-    }
-}
-
 /// The files in a folder that would be read, less any that cannot be listed.
 pub fn traces_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    add_folder(folder, &mut files, &mut Vec::new());
-    files
+    let mut listing = Listing::default();
+    listing.add(folder);
+    listing.files
 }

@@ -99,7 +99,7 @@ impl Paths {
     /// The list that a constant spells out. It is found again by the constant's address.
     #[inline(always)]
     pub fn of(source: &'static str) -> &'static Self {
-        static KNOWN: [OnceLock<Box<Paths>>; SLOTS] = [const { OnceLock::new() }; SLOTS];
+        static KNOWN: [OnceLock<Paths>; SLOTS] = [const { OnceLock::new() }; SLOTS];
         let first =
             (source.as_ptr().addr() as u32).wrapping_mul(0x9e37_79b1) >> (32 - SLOTS.ilog2());
         for slot in first as usize..first as usize + SLOTS {
@@ -112,7 +112,7 @@ impl Paths {
     }
 
     #[cold]
-    fn split(source: &'static str) -> Box<Self> {
+    fn split(source: &'static str) -> Self {
         let path = |path: &'static str| {
             let keys: Box<[_]> = path.split('.').map(Name::new).collect();
             Path {
@@ -122,11 +122,11 @@ impl Paths {
             }
         };
         let all: Box<[_]> = source.split('|').map(path).collect();
-        Box::new(Self {
+        Self {
             source,
             first_bits: all.iter().fold(0, |bits, path| bits | path.first_bit),
             word_bits: (all.iter()).fold(0, |bits, path| bits | bit(path.word.initials)),
             all,
-        })
+        }
     }
 }

@@ -8,7 +8,23 @@ const N: usize = 32;
 
 /// The smallest member of each of `N` buckets, as 16 bits; zero where a bucket is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "SketchBytes", into = "SketchBytes")]
 pub(crate) struct Sketch([u16; N]);
+
+/// A sketch is stored as one run of bytes, which is many times quicker than its numbers one by one.
+type SketchBytes = serde_bytes::ByteArray<{ 2 * N }>;
+
+impl From<Sketch> for SketchBytes {
+    fn from(sketch: Sketch) -> Self {
+        Self::new(bytemuck::cast(sketch.0.map(u16::to_le)))
+    }
+}
+
+impl From<SketchBytes> for Sketch {
+    fn from(bytes: SketchBytes) -> Self {
+        Self(bytemuck::cast::<_, [u16; N]>(bytes.into_array()).map(u16::from_le))
+    }
+}
 
 impl Sketch {
     /// How many members were sampled. For a small set this is close to its size.

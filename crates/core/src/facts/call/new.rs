@@ -38,13 +38,14 @@ impl Comparison<'_> {
         if print.failed() && print.outcome != Outcome::ExitStatus {
             return self.reread().unwrap_or_else(|| self.failure(false));
         }
-        if let Some((reason, past)) = self.same_attempt(rewording) {
+        let same_answer = self.latest_of_tool(|past| self.has_same_answer(past));
+        if let Some((reason, past)) = self.same_attempt(rewording, same_answer.is_some()) {
             return Novelty::like(reason, past.step);
         }
         if let Some(reread) = self.reread() {
             return reread;
         }
-        match self.latest_of_tool(|past| self.has_same_answer(past)) {
+        match same_answer {
             Some(past) if past.was_refused && self.shared_refusal().is_some() => Novelty::Neutral,
             _ if self.call.effect >= Effect::Change => Novelty::Advanced,
             Some(_) if rewording == Rewording::Unclear || !print.result.digest.is_brief() => {
@@ -59,8 +60,12 @@ impl Comparison<'_> {
     }
 
     /// An earlier call that was the same attempt as this successful one, and why it counts as the
-    /// same.
-    fn same_attempt(&self, rewording: Rewording) -> Option<(Reason, &PastCall)> {
+    /// same. `is_old_answer` is whether its tool has given this answer before.
+    fn same_attempt(
+        &self,
+        rewording: Rewording,
+        is_old_answer: bool,
+    ) -> Option<(Reason, &PastCall)> {
         let CurrentCall { print, effect, .. } = self.call;
         let (request, result, previous) =
             (&print.request, &print.result.digest, self.earlier().next()?);
@@ -88,9 +93,11 @@ impl Comparison<'_> {
         let is_idle = |past: &PastCall| {
             print.role == Role::Idle && result.own_words + past.result.own_words == 0
         };
-        if let Some(past) = self.latest_of_tool(|past| {
-            self.has_same_answer(past) && asks_the_same(past) || is_idle(past)
-        }) {
+        if (is_old_answer || print.role == Role::Idle)
+            && let Some(past) = self.latest_of_tool(|past| {
+                self.has_same_answer(past) && asks_the_same(past) || is_idle(past)
+            })
+        {
             return Some((Reason::SameAnswer, past));
         }
         let refusal = self.shared_refusal().filter(|past| {

@@ -87,14 +87,13 @@ impl Chat {
 
     fn request(
         &mut self,
-        record: Json,
-        request: Json,
+        [record, request, response]: [Json; 3],
         reply: Option<&Turn>,
         out: &mut Output,
     ) -> Option<usize> {
         let mut turns = dialect::history(request);
-        let mut automatic = dialect::history(automatic_history(response_of(record)));
-        dialect::join_fragments(dialect::input_steps(response_of(record)), &mut automatic);
+        let mut automatic = dialect::history(automatic_history(response));
+        dialect::join_fragments(dialect::input_steps(response), &mut automatic);
         let automatic_model = reply
             .filter(|_| !automatic.is_empty())
             .and_then(|reply| reply.model.clone());
@@ -142,7 +141,7 @@ impl Chat {
         }
         label(out.resume(transcript.run), record, out);
         // A text `input` looks the same in two APIs, which only the response tells apart.
-        let by_response = Some(response_of(record)).filter(|&json| dialect::is_interaction(json));
+        let by_response = Some(response).filter(|&json| dialect::is_interaction(json));
         name_format(
             transcript.run,
             dialect_of_request(by_response.unwrap_or(request)),
@@ -230,11 +229,12 @@ impl Reader for Chat {
             if reply.usage.is_none() {
                 reply.merge(ReportedUsage::of_usage(record.get("usage|usage_summary")).into());
             }
-            reply.billing = Billing::merged(record::billing(record), reply.billing);
+            reply.billing =
+                Billing::merged(record::billing(record, request, response), reply.billing);
             reply
         });
         if has_request {
-            self.current = self.request(record, request, reply.as_ref(), out);
+            self.current = self.request([record, request, response], reply.as_ref(), out);
         } else if let id @ Some(_) = record.key("custom_id").string() {
             // The requests of a batch know nothing of each other.
             self.current = Some(self.start(id, out));

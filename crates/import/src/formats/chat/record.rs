@@ -58,7 +58,7 @@ pub fn is_bedrock_log(record: Json) -> bool {
 }
 
 /// What a record says of its call's price, outside the response.
-pub fn billing(record: Json) -> Option<Box<Billing>> {
+pub fn billing(record: Json, request: Json, response: Json) -> Option<Box<Billing>> {
     // The results of a batch carry the id that their request was given.
     let in_batch = (record.has("custom_id") && record.get("response.body|result.message").exists())
         || (record.has("key") && record.get("response.candidates").exists());
@@ -70,10 +70,8 @@ pub fn billing(record: Json) -> Option<Box<Billing>> {
         dialect::seller(record.key("custom_llm_provider")),
         dialect::estimate(record.key("response_cost")),
     );
-    let states_terms = response_of(record)
-        .get("service_tier|usage.service_tier")
-        .exists();
-    let asked = dialect::requested(request_of(record)).filter(|_| !states_terms);
+    let states_terms = response.get("service_tier|usage.service_tier").exists();
+    let asked = dialect::requested(request).filter(|_| !states_terms);
     Billing::merged(Billing::merged(own.boxed(), by_litellm), asked)
 }
 
