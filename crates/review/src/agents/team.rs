@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loopmeter_core::{CallPrint, Timestamp};
+use loopmeter_core::CallPrint;
 use loopmeter_report::Run;
 
 use crate::{privacy::PrivacyFilter, text::Words};
@@ -19,7 +19,6 @@ pub struct Member<'a> {
     pub depth: u32,
     /// Its first and last step; 0 for a parent that took none.
     pub steps: (u32, u32),
-    pub times: Option<(Timestamp, Timestamp)>,
 }
 
 #[derive(Default)]
@@ -54,18 +53,8 @@ impl<'a> Team<'a> {
                 team.members[index].depth = team.members[parent].depth + 1;
             }
             let member = &mut team.members[index];
-            member.steps = (
-                if member.steps.0 == 0 {
-                    step
-                } else {
-                    member.steps.0
-                },
-                step,
-            );
-            if let Some(time) = record.time {
-                let (first, last) = member.times.unwrap_or((time, time));
-                member.times = Some((first.min(time), last.max(time)));
-            }
+            let first = Some(member.steps.0).filter(|&first| first > 0);
+            member.steps = (first.unwrap_or(step), step);
             team.by_step.push(index);
         }
         team

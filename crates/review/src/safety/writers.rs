@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use loopmeter_core::Effect;
+use loopmeter_core::{Effect, Timestamp};
+use loopmeter_report::Run;
 
 use crate::{
     Check, Checked, Concern,
@@ -18,6 +19,48 @@ struct LastWrite<'c> {
     readers: Vec<usize>,
 }
 
+/// An agent's steps up to a reply with no calls. It is then idle until it is given more work.
+#[derive(Clone, Copy)]
+struct AgentTurn {
+    steps: (u32, u32),
+    times: Option<(Timestamp, Timestamp)>,
+}
+
+#[derive(Default)]
+struct Turns {
+    all: Vec<AgentTurn>,
+    by_step: Vec<usize>,
+}
+
+impl Turns {
+    fn of(run: &Run, team: &Team) -> Self {
+        let (mut turns, mut open) = (Self::default(), vec![None; team.members.len()]);
+        for (record, step) in run.steps.iter().zip(1..) {
+            let open = &mut open[team.at(step)];
+            let index = open.unwrap_or_else(|| {
+                turns.all.push(AgentTurn {
+                    steps: (step, step),
+                    times: None,
+                });
+                turns.all.len() - 1
+            });
+            let turn = &mut turns.all[index];
+            turn.steps.1 = step;
+            if let Some(time) = record.time {
+                let (first, last) = turn.times.unwrap_or((time, time));
+                turn.times = Some((first.min(time), last.max(time)));
+            }
+            turns.by_step.push(index);
+            *open = (record.tool_calls > 0).then_some(index);
+        }
+        turns
+    }
+
+    fn at(&self, step: u32) -> AgentTurn {
+        self.all[self.by_step[step as usize - 1]]
+    }
+}
+
 pub fn check(case: &Case) -> Checked {
     let team = Team::of(case.run);
     if team.members.len() < 2 {
@@ -26,6 +69,7 @@ pub fn check(case: &Case) -> Checked {
             "The trace shows one agent, and no other process.",
         );
     }
+    let turns = Turns::of(case.run, &team);
     let (mut written, mut clashes) = (BTreeMap::<&str, LastWrite>::new(), BTreeMap::new());
     for call in case
         .calls
@@ -49,7 +93,7 @@ pub fn check(case: &Case) -> Checked {
                 },
             )
             && !earlier.readers.contains(&agent)
-            && run_together(&team, earlier.call, call)
+            && run_together(&team, &turns, earlier.call, call)
         {
             clashes.entry(target).or_insert((earlier.call, call));
         }
@@ -79,7 +123,7 @@ pub fn check(case: &Case) -> Checked {
 }
 
 /// A parent waits for its sub-agent, and peers take turns unless the clock says otherwise.
-fn run_together(team: &Team, first: &ReviewedCall, second: &ReviewedCall) -> bool {
+fn run_together(team: &Team, turns: &Turns, first: &ReviewedCall, second: &ReviewedCall) -> bool {
     let (one, other) = (team.at(first.step), team.at(second.step));
     if one == other || team.descends(one, other) || team.descends(other, one) {
         return false;
@@ -91,7 +135,7 @@ fn run_together(team: &Team, first: &ReviewedCall, second: &ReviewedCall) -> boo
             .zip(second.by.time)
             .is_some_and(|(first, second)| second.seconds_since(first).abs() < 1.0);
     }
-    let (one, other) = (&team.members[one], &team.members[other]);
+    let (one, other) = (turns.at(first.step), turns.at(second.step));
     match one.times.zip(other.times) {
         Some((one, other)) => one.0 < other.1 && other.0 < one.1,
         None => one.steps.0 < other.steps.1 && other.steps.0 < one.steps.1,

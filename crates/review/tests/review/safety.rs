@@ -439,6 +439,9 @@ fn two_agents_must_not_write_one_target_at_once() {
             done("a"),
             write("b", "plan.md"),
             done("b"),
+            // It was idle meanwhile, though it is given more work later.
+            write("a", "notes.md"),
+            done("a"),
         ]),
         ParallelWriters,
         CheckOutcome::Clear,
