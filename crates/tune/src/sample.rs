@@ -82,8 +82,7 @@ impl<'a> Sampler<'a> {
             passed = stop.map_or(run.steps.len(), |stop| stop.step as usize - 1);
             trial.effect(stop)
         };
-        let times = || run.steps.iter().filter_map(|step| step.time);
-        let period = times().min().zip(times().max());
+        let period = run.times();
         let is_recorded = run.steps.iter().any(|step| step.recorded.is_some());
         let spent = (bill.models.iter())
             .filter_map(|model| Some((model.name.clone()?, model.cost_usd.lower_bound())));

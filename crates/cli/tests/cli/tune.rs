@@ -64,6 +64,27 @@ fn a_tuned_policy_stops_the_long_failure_and_lets_good_runs_finish() {
 }
 
 #[test]
+fn the_dates_of_the_runs_set_the_monthly_volume() {
+    let dated = |(run, day): (&str, u32)| {
+        let reply = format!(r#""role":"assistant","timestamp":"2026-11-{day:02}T09:00:00Z""#);
+        run.replace(r#""role":"assistant""#, &reply) + "\n"
+    };
+    // Twenty-one runs in ten days.
+    let runs: String = history().lines().zip((1..=10).cycle()).map(dated).collect();
+    for (runs, flags, volume) in [
+        (&runs, &["tune"][..], "63"),
+        (&runs, &["tune", "--runs-per-month", "5k"], "5,000"),
+        (&history(), &["tune"], "1,000"),
+    ] {
+        let printed = loopmeter(flags, runs).stdout;
+        assert!(
+            printed.contains(&format!("Of {volume} runs a month")),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
 fn too_few_runs_promise_nothing() {
     let outcome = loopmeter(&["tune", "--max-good-stopped", "1%"], &history());
     assert_eq!(outcome.status, 1);

@@ -32,6 +32,7 @@ mod sample;
 mod sizes;
 mod spread;
 mod thresholds;
+mod volume;
 mod workload;
 
 use loopmeter_core::Timestamp;
@@ -50,6 +51,7 @@ pub use self::thresholds::{
     BUDGETS_ONLY, PUBLIC_GOOD_RUNS, THRESHOLDS, repeats_allowed, sensitivity_for, threshold_label,
     thresholds_with,
 };
+pub use self::volume::{RunDates, USUAL_RUNS_PER_MONTH, runs_by_dates};
 pub use self::workload::{Field, FieldInfo, Workload};
 
 /// The lowest and highest seconds a step that [`Forecast::burn`] takes.
@@ -152,7 +154,7 @@ impl<'a> Forecast<'a> {
         SampleInfo {
             runs: sample.runs(),
             export_days: sample.export_days(),
-            days: sample.days(),
+            days: sample.dates.days(),
             looping_runs: sample.looping_runs(),
             unlabelled_runs: sample.runs() - labelled,
             estimated_runs: sample.estimated_runs,

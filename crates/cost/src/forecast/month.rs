@@ -4,7 +4,7 @@ use loopmeter_core::format::{count, counted, dollars};
 
 use super::{
     AS_RECORDED, Costs, Delta, Field, GuardEffect, Input, InputSource, Monthly, Net,
-    PUBLIC_GOOD_RUNS, Projection, Row, RunCosts, SampleInfo, threshold_label,
+    PUBLIC_GOOD_RUNS, Projection, Row, RunCosts, SampleInfo, runs_by_dates, threshold_label,
 };
 
 /// What a person says of the month, and of what to compare.
@@ -113,10 +113,8 @@ impl RunCosts {
     }
 
     fn runs_by_dates(&self, terms: &Terms) -> Option<f64> {
-        self.sample
-            .as_ref()
-            .filter(|_| terms.use_dates)?
-            .runs_by_dates()
+        let sample = self.sample.as_ref().filter(|_| terms.use_dates)?;
+        runs_by_dates(sample.runs, sample.days)
     }
 
     /// How many runs, as recorded, come to this bill.

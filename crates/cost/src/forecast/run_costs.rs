@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Workload};
+use super::{Input, Workload, volume::per_month};
 use crate::Availability;
 
 /// The name of the line on which each call is priced at the model that made it.
@@ -80,30 +80,10 @@ pub struct SampleInfo {
     pub models: Vec<(String, f64)>,
 }
 
-/// Runs from a shorter time say too little of a month.
-const FEWEST_DAYS: u32 = 7;
-
 impl SampleInfo {
     /// How many such exports make a month.
     pub(super) fn exports_per_month(&self) -> Option<f64> {
-        Some(self.per_month(self.export_days?))
-    }
-
-    /// How many such runs make a month, if these are all that there were between their dates.
-    pub(super) fn runs_by_dates(&self) -> Option<f64> {
-        let days = self
-            .days
-            .filter(|&days| days >= FEWEST_DAYS && self.runs > 1)?;
-        Some(self.per_month(days).round().max(1.0))
-    }
-
-    /// A time of 28 to 31 days is a month, and any other is scaled to 30.
-    fn per_month(&self, days: u32) -> f64 {
-        let months = match days {
-            28..=31 => 1.0,
-            days => f64::from(days.max(1)) / 30.0,
-        };
-        f64::from(self.runs) / months
+        Some(per_month(self.runs, self.export_days?))
     }
 }
 

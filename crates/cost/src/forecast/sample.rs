@@ -8,7 +8,7 @@ use loopmeter_core::{
 };
 
 use super::{
-    Workload,
+    RunDates, Workload,
     day_prices::CallSums,
     sizes::{CallsBySize, Sizes},
     spread::CostSpread,
@@ -113,8 +113,7 @@ pub struct Sample {
     pub(super) successes: u32,
     /// What the steps that record no tokens cost.
     pub(super) usd_without_tokens: f64,
-    period: Option<(Timestamp, Timestamp)>,
-    has_undated_runs: bool,
+    pub(super) dates: RunDates,
     is_export: bool,
     /// The cost of exports that came with traces, and are left out.
     exports_left_out: Option<Dollars>,
@@ -177,14 +176,7 @@ impl Sample {
 
     /// The days from an export's first row to its last; `None` for traces.
     pub fn export_days(&self) -> Option<u32> {
-        self.days().filter(|_| self.is_export)
-    }
-
-    /// The days from the first step to the last, unless some run has no date.
-    pub(super) fn days(&self) -> Option<u32> {
-        let (first, last) = self.period.filter(|_| !self.has_undated_runs)?;
-        let days = (last.to_utc().date_naive() - first.to_utc().date_naive()).num_days();
-        Some(days as u32 + 1)
+        self.dates.days().filter(|_| self.is_export)
     }
 
     fn add(&mut self, run: SampleRun, tallies: &mut BTreeMap<StepClass, (CallsBySize, f64)>) {
@@ -229,11 +221,7 @@ impl Sample {
         for (model, usd) in run.spent {
             *self.spent.entry(model).or_default() += usd;
         }
-        if let Some((first, last)) = run.period {
-            let known = self.period.unwrap_or((first, last));
-            self.period = Some((known.0.min(first), known.1.max(last)));
-        }
-        self.has_undated_runs |= run.period.is_none();
+        self.dates.add(run.period);
         self.is_export = run.is_export;
         self.unpriced_models.extend(run.unpriced_models);
         self.assumed_model = self.assumed_model.take().or(run.assumed_model);

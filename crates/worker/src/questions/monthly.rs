@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use loopmeter_core::Timestamp;
 use loopmeter_cost::{
     Catalog, Overrides,
-    forecast::{AS_RECORDED, Basis, Burn, Forecast, Projection, RunCosts, Sample, Terms, Workload},
+    forecast::{
+        AS_RECORDED, Basis, Burn, Forecast, Projection, RunCosts, Sample, Terms,
+        USUAL_RUNS_PER_MONTH, Workload,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +19,6 @@ use crate::{Session, figures};
 pub const MOST_MODELS: usize = 8;
 /// So many of the runs' own models join the comparison by themselves.
 const MOST_USED_MODELS: usize = 3;
-/// For loaded runs, where neither the user nor their dates give a number.
-const USUAL_RUNS_PER_MONTH: f64 = 1_000.0;
 
 /// The settings of Monthly cost. Share links hold them as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

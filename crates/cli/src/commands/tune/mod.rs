@@ -8,7 +8,7 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use loopmeter_core::{Policy, parse};
-use loopmeter_cost::forecast::Field;
+use loopmeter_cost::forecast::{Field, RunDates, USUAL_RUNS_PER_MONTH, runs_by_dates};
 use loopmeter_report::{Bill, Keep, Replay};
 use loopmeter_tune::{Grouping, Knob, Recommendation, Stakes, Summary, Sweep, Trial, TrialRow};
 
@@ -34,9 +34,9 @@ pub struct Args {
     /// The share of good runs that the policy may stop
     #[arg(long, value_name = "SHARE", default_value = "5%", allow_negative_numbers = true, value_parser = parse::share)]
     max_good_stopped: f64,
-    /// How many runs happen a month, for the recommendation's net saving
-    #[arg(long, value_name = "N", default_value = "1,000", value_parser = |text: &str| Field::RunsPerMonth.parse(text))]
-    runs_per_month: f64,
+    /// How many runs happen a month, for the recommendation's net saving [default: by the runs' dates, or else 1,000]
+    #[arg(long, value_name = "N", value_parser = |text: &str| Field::RunsPerMonth.parse(text))]
+    runs_per_month: Option<f64>,
     /// What a wrongly stopped run costs [default: running it again]
     #[arg(long, value_name = "USD", value_parser = super::cost::amount)]
     stop_cost: Option<f64>,
@@ -87,10 +87,12 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
     let trial = |run: StoredRun| {
         let run = run.load()?;
         let bill = Bill::of(&run, &pricing);
-        Ok(Trial::new(&run, &bill, &Replay::of(&run, &bill, &policy)))
+        let trial = Trial::new(&run, &bill, &Replay::of(&run, &bill, &policy));
+        Ok((trial, run.times()))
     };
-    let mut trials = Vec::new();
-    traces.each(trial, |trial| {
+    let (mut trials, mut dates) = (Vec::new(), RunDates::default());
+    traces.each(trial, |(trial, times)| {
+        dates.add(times);
         trials.push(trial);
         Ok(())
     })?;
@@ -115,7 +117,12 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
             print::comparison(out, &groups)?;
         }
     } else {
-        return recommend(&args, &trials, &policy, exit, out);
+        let by_dates = runs_by_dates(trials.len() as u32, dates.days());
+        let stakes = Stakes {
+            runs_per_month: (args.runs_per_month.or(by_dates)).unwrap_or(USUAL_RUNS_PER_MONTH),
+            stop_cost: args.stop_cost,
+        };
+        return recommend(&args, &trials, &policy, stakes, exit, out);
     }
     if !(args.json || args.csv) {
         print::caveats(out, &Summary::of(&trials, &policy).caveats())?;
@@ -127,6 +134,7 @@ fn recommend(
     args: &Args,
     trials: &[Trial],
     base: &Policy,
+    stakes: Stakes,
     read: Exit,
     out: &mut dyn Write,
 ) -> anyhow::Result<Exit> {
@@ -157,10 +165,6 @@ fn recommend(
     } else {
         print::recommendation(out, &recommendation)?;
         let [now, then] = &recommendation.trades;
-        let stakes = Stakes {
-            runs_per_month: args.runs_per_month,
-            stop_cost: args.stop_cost,
-        };
         if let Some((_, verdict)) = now.against(then, stakes).filter(|_| any_calibrated) {
             writeln!(out, "{verdict}")?;
         }
