@@ -124,6 +124,14 @@ fn import(
 ) -> Import {
     let (mut importer, mut fetched) = (Importer::default(), Prefetch::start(files.to_vec()));
     let mut checked = Instant::now();
+    let mut check_room = |needed| {
+        if needed > 0 || checked.elapsed() >= MEMORY_CHECK_EVERY {
+            checked = Instant::now();
+            let room = memory::ensure_room(needed, &|| "reading this input".to_owned());
+            room.unwrap_or_else(|error| drop(failure.set(error)));
+        }
+        failure.get().map_or(Ok(()), |error| Err(error.to_string()))
+    };
     for path in files {
         let name = match path.to_str() {
             Some("-") => "standard input".to_owned(),
@@ -134,22 +142,17 @@ fn import(
             continue;
         }
         let mut reading = importer.open(&name, sink);
+        reading.check_room_with(&mut check_room);
         let source = loop {
-            let needed = reading.memory_needed();
-            if needed > 0 || checked.elapsed() >= MEMORY_CHECK_EVERY {
-                checked = Instant::now();
-                let room = memory::ensure_room(needed, &|| "reading this input".to_owned());
-                room.unwrap_or_else(|error| drop(failure.set(error)));
-            }
-            if failure.get().is_some() {
-                return Import::default();
-            }
             match fetched.next_bytes() {
                 Ok(Some(bytes)) if reading.feed(bytes) => progress.inc(bytes.len() as u64),
                 last => break last.map(drop),
             }
         };
         reading.end(source);
+        if failure.get().is_some() {
+            return Import::default();
+        }
     }
     let mut import = importer.finish(sink);
     import.problems.extend(problems);

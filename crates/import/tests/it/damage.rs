@@ -334,3 +334,19 @@ fn a_file_of_no_known_format_says_so() {
         );
     }
 }
+
+#[test]
+fn a_host_can_refuse_a_record_that_one_compressed_chunk_expands_to() {
+    let document = format!("[{}{STEP}]", format!("{STEP},").repeat(500_000));
+    let (mut importer, mut sink) = (Importer::default(), |_, _| panic!("it must not be read"));
+    let mut check = |needed| match needed {
+        ..10_000_000 => Ok(()),
+        _ => Err("needs more memory".to_owned()),
+    };
+    let mut reading = importer.open("large.json.gz", &mut sink);
+    reading.check_room_with(&mut check);
+    assert!(!reading.feed(&gzip(document.as_bytes())));
+    reading.end(Ok(()));
+    let problems = importer.finish(&mut sink).problems;
+    assert_eq!(problems[0].message, "needs more memory");
+}
