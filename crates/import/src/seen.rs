@@ -19,6 +19,11 @@ impl Seen {
         self.0.insert(parts.iter().fold(0, add))
     }
 
+    /// Moves all of another set into this one.
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.extend(other.0.drain());
+    }
+
     pub fn contains(&self, name: &str) -> bool {
         self.0.contains(&xxh3_128(name.as_bytes()))
     }

@@ -66,8 +66,8 @@ impl Table {
     }
 
     fn record(&mut self) -> Option<Result<Document, String>> {
-        let row = std::mem::take(&mut self.row);
-        self.row_bytes = 0;
+        let row = std::mem::replace(&mut self.row, Vec::with_capacity(self.columns.len()));
+        let row_bytes = std::mem::take(&mut self.row_bytes);
         if row.iter().filter(|field| !field.is_empty()).count() <= 1 {
             return None;
         } else if row
@@ -81,29 +81,30 @@ impl Table {
                 row.len()
             )));
         }
-        let mut text = String::from("{");
-        for (column, field) in self
-            .columns
-            .iter()
-            .zip(row)
-            .filter(|(_, field)| !field.is_empty() && field != "null")
-        {
-            // Some releases serialise even plain text as JSON.
-            let serialised = field.starts_with('"')
-                && Document::parse(format!("[{field}]"))
-                    .is_some_and(|list| list.root().get("0").raw() == field);
-            let value = if serialised {
-                field
-            } else if self.has_decimal_commas
-                && let Some(number) = plain_number(column, &field)
-            {
-                serde_json::to_string(&number).ok()?
-            } else {
-                serde_json::to_string(&field).ok()?
-            };
-            text.extend(["\"", column, "\":", &value, ","]);
+        let mut text = Vec::with_capacity(2 * row_bytes + 32 * self.columns.len());
+        text.push(b'{');
+        for (column, field) in self.columns.iter().zip(&row) {
+            let field = Some(field).filter(|field| !field.is_empty() && *field != "null");
+            // An export is known by its columns, whichever of them a row fills.
+            if field.is_none() && self.holds_spans {
+                continue;
+            }
+            text.extend(["\"", column, "\":"].into_iter().flat_map(str::bytes));
+            match field {
+                // Some releases serialise even plain text as JSON.
+                Some(field) if is_json_string(field) => text.extend(field.bytes()),
+                Some(field)
+                    if self.has_decimal_commas
+                        && let Some(number) = plain_number(column, field) =>
+                {
+                    serde_json::to_writer(&mut text, &number).ok()?
+                }
+                field => serde_json::to_writer(&mut text, &field).ok()?,
+            }
+            text.push(b',');
         }
-        let record = Document::parse(text + "}")?;
+        text.push(b'}');
+        let record = Document::parse(String::from_utf8(text).ok()?)?;
         // Rows are put in order by their times, which a spreadsheet may have rewritten.
         let time = record.root().key("start_time");
         if self.holds_spans && time.time() == Time::Unreadable {
@@ -114,6 +115,12 @@ impl Table {
         }
         Some(Ok(record))
     }
+}
+
+fn is_json_string(field: &str) -> bool {
+    field.starts_with('"')
+        && Document::parse(format!("[{field}]"))
+            .is_some_and(|list| list.root().get("0").raw() == field)
 }
 
 /// Respells a number such as `1.234,5` as `1234.5`; `None` when the field is no such number.

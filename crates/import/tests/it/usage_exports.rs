@@ -125,3 +125,23 @@ fn a_row_that_cannot_be_read_is_named() {
     );
     assert!(damaged.problems[0].message.contains("seven"), "{damaged:?}");
 }
+
+#[test]
+fn a_row_with_an_empty_cell_is_counted_or_says_what_it_lacks() {
+    let rows = ",2026-12-01,0.5,,10,2,,openai/gpt-4o\ngen-1796083260-b,,2,,10,2,,\n";
+    let router = read(OPENROUTER.to_owned() + rows);
+    assert_eq!(router.problems, []);
+    let costs = router.only_run().iter().filter_map(charged);
+    assert_eq!(costs.sum::<f64>(), 3.25);
+
+    let undated = read(ANTHROPIC.to_owned() + ",claude-sonnet-4-5,shop,standard,,7,0,0,0,9,,\n");
+    assert!(undated.problems[0].message.starts_with("expected a date"));
+    let costs = read(
+        "usage_date_utc,model,cost_usd\n2026-12-01,Claude Haiku 4.5,1\n2026-12-02,Claude Haiku 4.5,\n",
+    );
+    assert!(
+        costs.problems[0]
+            .message
+            .contains("`cost_usd`, but it is empty")
+    );
+}

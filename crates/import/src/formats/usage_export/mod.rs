@@ -3,18 +3,15 @@
 mod dates;
 mod rows;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
 use loopmeter_core::json::Json;
 use loopmeter_core::{Step, Timestamp};
 
-use self::{
-    dates::WrittenDate,
-    rows::{Export, Row},
-};
+use self::rows::{Export, Row};
 use crate::output::{Output, RunId};
 use crate::reader::{Container, Holds, Reader, reader};
+use crate::seen::Seen;
 
 pub static CONTAINER: Container = Container {
     recognises: |record| Export::of(&|column| record.has(column)).is_some() || is_idle(record),
@@ -31,16 +28,20 @@ pub fn is_usage_export(has: &dyn Fn(&str) -> bool) -> bool {
 
 /// OpenAI writes a row for a period in which nothing was used.
 fn is_idle(record: Json) -> bool {
-    record.has("start_time_iso") && record.has("end_time_iso")
+    record.has("start_time_iso")
+        && record.has("end_time_iso")
+        && !record
+            .get("input_tokens|output_tokens|amount_value")
+            .exists()
 }
 
 #[derive(Default)]
 struct Exports {
     /// This file's rows, whose dates can be read only once all are known.
-    rows: Vec<(Export, WrittenDate, Step)>,
+    rows: Vec<(Export, Row)>,
     /// The rows of earlier files and of this one, since two exports may overlap.
-    earlier: HashSet<String>,
-    latest: Vec<String>,
+    earlier: Seen,
+    latest: Seen,
     /// The providers' days for which tokens are known.
     days_with_usage: BTreeSet<(&'static str, i64)>,
     /// A cost export's rows wait for any usage export of the same days.
@@ -54,7 +55,8 @@ fn day(export: Export, step: &Step) -> (&'static str, i64) {
 
 impl Reader for Exports {
     fn record(&mut self, record: Json, out: &mut Output) {
-        let Some(export) = Export::of(&|column| record.has(column)) else {
+        let Some(export) = Export::of(&|column| record.has(column)).filter(|_| !is_idle(record))
+        else {
             return;
         };
         if self.earlier.contains(record.raw()) {
@@ -62,22 +64,24 @@ impl Reader for Exports {
             return;
         }
         match export.row(record) {
-            Ok(Row { date, step }) => {
-                self.latest.push(record.raw().to_owned());
-                self.rows.push((export, date, step));
+            Ok(row) => {
+                self.latest.insert(record.raw());
+                self.rows.push((export, row));
             }
             Err(message) => out.damage.broken(out.line, message),
         }
     }
 
     fn end_file(&mut self, out: &mut Output) {
-        self.earlier.extend(self.latest.drain(..));
-        let times = dates::resolve(&Vec::from_iter(self.rows.iter().map(|row| row.1)));
+        self.earlier.append(&mut self.latest);
+        let times = dates::resolve(&Vec::from_iter(self.rows.iter().map(|(_, row)| row.date)));
         let mut rows = Vec::from_iter(times.into_iter().zip(self.rows.drain(..)));
         rows.sort_by_key(|(time, _)| *time);
-        for (time, (export, _, step)) in rows {
-            let step = Step { time, ..step };
-            let run = out.join(export.format(), Some(export.title().to_owned()));
+        let mut runs = BTreeMap::new();
+        for (time, (export, row)) in rows {
+            let step = Step { time, ..*row.step };
+            let join = || out.join(export.format(), Some(export.title().to_owned()));
+            let run = *runs.entry(export.format()).or_insert_with(join);
             let info = out.info(run);
             (info.is_usage_export, info.content_missing) = (true, true);
             if export.is_cost() {

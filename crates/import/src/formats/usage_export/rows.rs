@@ -19,7 +19,7 @@ pub enum Export {
 
 pub struct Row {
     pub date: WrittenDate,
-    pub step: Step,
+    pub step: Box<Step>,
 }
 
 impl Export {
@@ -79,7 +79,7 @@ impl Export {
             )
         })?;
         let step = Step {
-            model: model.or_else(|| self.is_cost().then(|| NO_MODEL.to_owned())),
+            model: model.or_else(|| billing.charged_usd.map(|_| NO_MODEL.to_owned())),
             // A count that is left out would be estimated from text, of which there is none.
             usage: Some(Usage {
                 input: usage.input.or(Some(0)),
@@ -89,7 +89,10 @@ impl Export {
             billing: billing.boxed(),
             ..Step::default()
         };
-        Ok(Row { date, step })
+        Ok(Row {
+            date,
+            step: Box::new(step),
+        })
     }
 }
 
@@ -111,9 +114,10 @@ impl Fields<'_> {
         parse: fn(Json) -> Option<T>,
     ) -> Result<Option<T>, String> {
         let fault = |text| format!("expected {what} in `{column}`, but found `{text:.40}`");
-        (self.name(column))
-            .map(|text| parse(self.0.key(column)).ok_or_else(|| fault(text)))
-            .transpose()
+        match parse(self.0.key(column)) {
+            None => self.name(column).map(fault).map_or(Ok(None), Err),
+            value => Ok(value),
+        }
     }
 
     fn count(&self, column: &str) -> Result<Option<u64>, String> {
@@ -259,8 +263,9 @@ impl Fields<'_> {
     }
 
     fn charge(&self, column: &str) -> Result<Billing, String> {
+        let empty = || format!("expected dollars in `{column}`, but it is empty");
         Ok(Billing {
-            charged_usd: self.dollars(column)?,
+            charged_usd: Some(self.dollars(column)?.ok_or_else(empty)?),
             summed: Some(Summed::default()),
             ..Billing::default()
         })
