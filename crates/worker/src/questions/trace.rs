@@ -1,6 +1,6 @@
 //! Questions about the run on show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use loopmeter_core::{
     Dollars, Gauge, Policy,
@@ -19,8 +19,9 @@ use crate::{
 };
 
 const MOST_RUNS_LISTED: usize = 200;
-/// What a menu has room for on a phone, beside a run's outcome.
-const RUN_NAME_CHARACTERS: usize = 24;
+/// A menu names a run by the opening words of its request, or by its id where others asked the same.
+const REQUEST_CHARACTERS: usize = 56;
+const RUN_ID_CHARACTERS: usize = 24;
 const MOST_TOOLS: usize = 200;
 
 /// Asks for an [`Overview`].
@@ -89,12 +90,22 @@ impl Question for GetOverview {
             .enumerate()
             .filter(|&(rank, run)| rank < MOST_RUNS_LISTED || run == index);
         let listed = Vec::from_iter(listed.map(|(_, run)| run));
-        let ids = Vec::from_iter(listed.iter().map(|&run| {
-            let run = runs[run].run;
-            run.request.as_deref().unwrap_or(&run.info.id)
-        }));
-        let label = |index: usize, name: String| {
+        let ids = Vec::from_iter(listed.iter().map(|&run| &*runs[run].run.info.id));
+        let mut times_asked = BTreeMap::<&str, u32>::new();
+        for request in listed
+            .iter()
+            .filter_map(|&run| runs[run].run.request.as_deref())
+        {
+            *times_asked.entry(request).or_default() += 1;
+        }
+        let label = |index: usize, short_id: String| {
             let run = runs[index];
+            let request = run
+                .run
+                .request
+                .as_deref()
+                .filter(|&request| times_asked[request] == 1);
+            let name = request.map_or(short_id, |request| excerpt(request, REQUEST_CHARACTERS));
             let outcome = session.stop_steps()[index]
                 .map(|step| format!("would stop at {step} of "))
                 .unwrap_or_default();
@@ -111,7 +122,7 @@ impl Question for GetOverview {
             stops,
             choices: listed
                 .iter()
-                .zip(short_names(&ids, RUN_NAME_CHARACTERS))
+                .zip(short_names(&ids, RUN_ID_CHARACTERS))
                 .map(|(&run, name)| (run as u32, label(run, name)))
                 .collect(),
             problems: session
