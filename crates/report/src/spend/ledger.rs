@@ -195,6 +195,8 @@ pub(crate) struct LedgerWriter<'a> {
     day_of: Box<dyn Fn(Timestamp) -> NaiveDate + 'a>,
     /// The latest step's key.
     key: EntryKey,
+    /// The quarter of an hour whose day the key holds. A zone is slow to ask, and starts no day within one.
+    quarter_hour: Option<i64>,
     places: BTreeMap<EntryKey, u32>,
     entries: Vec<Entry>,
     entry_of_step: Vec<u32>,
@@ -212,6 +214,7 @@ impl<'a> LedgerWriter<'a> {
             assumed_model,
             // A step without a time is on the day of the step before it, or else of the first with one.
             key: (preview.first_time.map(&day_of), None, None),
+            quarter_hour: None,
             day_of,
             places: BTreeMap::new(),
             entries: Vec::new(),
@@ -220,7 +223,11 @@ impl<'a> LedgerWriter<'a> {
     }
 
     pub fn add(&mut self, step: &StepRecord, usd: Dollars, parts: &[f64]) {
-        let day = step.time.map(&self.day_of).or(self.key.0);
+        let later = step.time.filter(|time| {
+            let quarter_hour = time.0.div_euclid(15 * 60_000);
+            self.quarter_hour.replace(quarter_hour) != Some(quarter_hour)
+        });
+        let day = later.map(&self.day_of).or(self.key.0);
         let (model, role) = (step.model.as_deref().or(self.assumed_model), role(step));
         let is_like_latest =
             (day, model, role) == (self.key.0, self.key.1.as_deref(), self.key.2.as_deref());
