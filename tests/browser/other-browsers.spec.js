@@ -1,7 +1,7 @@
-// The main paths in Firefox and in WebKit.
+// The main paths in Firefox and in WebKit, and what browsers do differently.
 import { writeFileSync } from "node:fs";
 import { checkOnCommandLine, expect, test } from "./support/app.js";
-import { firefox, hasWebKit, webKit } from "./support/drivers.js";
+import { chromium, firefox, hasWebKit, webKit } from "./support/drivers.js";
 import { looping } from "./support/traces.js";
 
 for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webKit })) {
@@ -45,6 +45,46 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webKit }
       await shows("#verdict:not([data-stop-step])");
       await browser.click(".parts button:last-child");
       await expect.poll(() => text("#monthly-verdict")).toMatch(/\$[\d,]+ a month/);
+    } finally {
+      await browser.close();
+    }
+  });
+}
+
+for (const [name, launch] of Object.entries({ Chromium: chromium, Firefox: firefox, WebKit: webKit })) {
+  test(`in ${name}, a file that changes after it is chosen spoils none of the others`, async ({ site }, info) => {
+    test.skip(launch === webKit && !hasWebKit, "It needs Debian's webkit2gtk-driver and xvfb.");
+    const browser = await launch(info.outputPath());
+    const write = (id, steps) => writeFileSync(info.outputPath(`${id}.json`), looping(steps, { id }));
+    const shown = () => browser.run(() => [...document.querySelectorAll("#run-picker option, #problems")].map((each) => each.textContent).join("\n"));
+    try {
+      await browser.goto(site.url);
+      await browser.click('nav a[href="#view=trace"]');
+      for (const [round, laterSteps] of [20, 4, 2].entries()) {
+        const steps = { first: 5 + round, second: 4, third: 9 + round };
+        for (const [id, count] of Object.entries(steps)) {
+          write(id, count);
+          await browser.run((id) => void document.body.append(Object.assign(document.createElement("input"), { type: "file", id, className: "held" })), id);
+          await browser.upload(`#${id}`, info.outputPath(`${id}.json`));
+          // A browser notes a file's size when it is first asked.
+          expect(await browser.run((id) => document.getElementById(id).files[0].size, id)).toBeGreaterThan(0);
+        }
+        if (laterSteps !== steps.second) write("second", laterSteps);
+        await browser.run(() => {
+          const [transfer, chooser] = [new DataTransfer(), document.querySelector("#trace-file")];
+          for (const input of document.querySelectorAll(".held")) {
+            transfer.items.add(input.files[0]);
+            input.remove();
+          }
+          chooser.files = transfer.files;
+          chooser.dispatchEvent(new Event("change", { bubbles: true }));
+        });
+        await expect.poll(shown).toMatch(new RegExp(`first · .*${steps.first} steps`));
+        expect(await shown()).toMatch(new RegExp(`third · .*${steps.third} steps`));
+        // Some browsers read the file as it now is, and the others refuse to.
+        const refusal = laterSteps === steps.second ? "" : "|second.json.*may have changed";
+        expect(await shown()).toMatch(new RegExp(`second · .*\\b${laterSteps} steps${refusal}`));
+      }
     } finally {
       await browser.close();
     }

@@ -4,10 +4,14 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect } from "@playwright/test";
 import puppeteer from "puppeteer-core";
-import { firefoxPath } from "./browsers.js";
+import { chromiumPath, firefoxPath } from "./browsers.js";
 
-export async function firefox() {
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath: firefoxPath() });
+export const firefox = () => throughPuppeteer({ browser: "firefox", executablePath: firefoxPath() });
+/** For a test that takes the same steps in all three. */
+export const chromium = () => throughPuppeteer({ executablePath: chromiumPath(), args: ["--no-sandbox"] });
+
+async function throughPuppeteer(options) {
+  const browser = await puppeteer.launch(options);
   const page = await browser.newPage();
   await page.setViewport({ width: 1280, height: 860 });
   return {
