@@ -18,7 +18,7 @@ build_site() {
   mkdir -p $stage/app/widget
   build_chunked page $stage/app
   build_chunked widget $stage/app/widget
-  build_wasm loopmeter-worker worker no-modules $stage/app worker -Os
+  build_wasm loopmeter-worker worker no-modules $stage/app worker -O3
   cargo run -q --locked -p loopmeter-worker --example record_answers $stage/app >$stage.html
   cat assets/styles/*.css >$stage/app/style.css
   cat assets/styles/{01-theme,03-controls}.css assets/widget.css >$stage/app/widget.css

@@ -59,7 +59,7 @@ for (const [name, launch] of Object.entries({ Chromium: chromium, Firefox: firef
     const shown = () => browser.run(() => [...document.querySelectorAll("#run-picker option, #problems")].map((each) => each.textContent).join("\n"));
     try {
       await browser.goto(site.url);
-      await browser.click('nav a[href="#view=trace"]');
+      await expect.poll(() => browser.run(() => document.querySelector("#trace-file") !== null)).toBe(true);
       for (const [round, laterSteps] of [20, 4, 2].entries()) {
         const steps = { first: 5 + round, second: 4, third: 9 + round };
         for (const [id, count] of Object.entries(steps)) {
@@ -81,8 +81,8 @@ for (const [name, launch] of Object.entries({ Chromium: chromium, Firefox: firef
         });
         await expect.poll(shown).toMatch(new RegExp(`first · .*${steps.first} steps`));
         expect(await shown()).toMatch(new RegExp(`third · .*${steps.third} steps`));
-        // Some browsers read the file as it now is, and the others refuse to.
-        const refusal = laterSteps === steps.second ? "" : "|second.json.*may have changed";
+        // One browser reads the file as it now is, one refuses to, and one stops at its old size. Those two say so.
+        const refusal = laterSteps === steps.second ? "" : "|second.json";
         expect(await shown()).toMatch(new RegExp(`second · .*\\b${laterSteps} steps${refusal}`));
       }
     } finally {

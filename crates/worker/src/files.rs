@@ -2,7 +2,7 @@
 
 use std::{hint::black_box, io};
 
-use js_sys::{Array, Reflect, Uint8Array};
+use js_sys::{Array, Date, Reflect, Uint8Array};
 use loopmeter_import::Importer;
 use loopmeter_report::{Collector, Keep, Traces};
 use wasm_bindgen::{JsCast, JsValue};
@@ -14,7 +14,8 @@ const JOINED_FILES: usize = 256;
 /// Small enough to stay in the processor's cache while it is parsed.
 const PARSED_BYTES: u32 = 128 << 10;
 const MOST_RESERVED_BYTES: f64 = 256e6;
-const BYTES_BETWEEN_REPORTS: f64 = 12e6;
+/// Each report has the page drawn again, on a core that the reading needs.
+const MILLISECONDS_BETWEEN_REPORTS: f64 = 250.0;
 const UNREADABLE: &str =
     "the browser could not read the file; it may have changed since it was chosen";
 
@@ -45,7 +46,7 @@ async fn import(files: &[(String, Blob)], joined: usize, on_progress: fn(f64)) -
     ));
 
     let (mut importer, mut collector) = (Importer::default(), Collector::new(Keep::Text));
-    let (mut done, mut told) = (0.0, 0.0);
+    let (mut done, mut told) = (0.0, Date::now());
     for group in files.chunks(joined) {
         let parts = Array::from_iter(group.iter().map(|(_, file)| file));
         let whole = Blob::new_with_blob_sequence(&parts).expect("blobs can be joined");
@@ -63,8 +64,8 @@ async fn import(files: &[(String, Blob)], joined: usize, on_progress: fn(f64)) -
                     Ok(chunk @ [_, ..]) => {
                         left -= chunk.len() as u32;
                         done += chunk.len() as f64;
-                        if done > told + BYTES_BETWEEN_REPORTS {
-                            told = done;
+                        if Date::now() > told + MILLISECONDS_BETWEEN_REPORTS {
+                            told = Date::now();
                             on_progress(done / total);
                         }
                         if !reading.feed(chunk) && is_alone {
