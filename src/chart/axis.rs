@@ -12,7 +12,7 @@ use plotters::coord::{
 use crate::ui::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Format {
+pub enum AxisFormat {
     #[default]
     Count,
     Decimal,
@@ -21,7 +21,7 @@ pub enum Format {
     Seconds,
 }
 
-impl Format {
+impl AxisFormat {
     pub fn text(self, value: f64) -> String {
         match self {
             Self::Count => format::count(value),
@@ -52,7 +52,7 @@ impl Format {
     }
 }
 
-impl From<Unit> for Format {
+impl From<Unit> for AxisFormat {
     fn from(unit: Unit) -> Self {
         match unit {
             Unit::Count => Self::Count,
@@ -67,12 +67,12 @@ impl From<Unit> for Format {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Axis {
     pub label: String,
-    pub format: Format,
+    pub format: AxisFormat,
     pub logarithmic: bool,
 }
 
 impl Axis {
-    pub fn new(label: &str, format: Format) -> Self {
+    pub fn new(label: &str, format: AxisFormat) -> Self {
         Self {
             label: label.to_owned(),
             format,
@@ -136,7 +136,7 @@ impl Scale {
     }
 
     /// At most `most` round values. plotters would tick a logarithmic axis only at powers of ten.
-    pub fn ticks(&self, most: usize, format: Format) -> Vec<f64> {
+    pub fn ticks(&self, most: usize, format: AxisFormat) -> Vec<f64> {
         let mut ticks = if self.logarithmic {
             let decades = self.low.log10().floor() as i32..=self.high.log10() as i32;
             let round =
@@ -149,14 +149,14 @@ impl Scale {
                 .collect()
         } else {
             let unit = match format {
-                Format::Seconds if self.high >= 7200.0 => 3600.0,
-                Format::Seconds if self.high >= 120.0 => 60.0,
+                AxisFormat::Seconds if self.high >= 7200.0 => 3600.0,
+                AxisFormat::Seconds if self.high >= 120.0 => 60.0,
                 _ => 1.0,
             };
             let ticks = RangedCoordf64::from(self.low / unit..self.high / unit).key_points(most);
             Vec::from_iter(ticks.into_iter().map(|tick| tick * unit))
         };
-        ticks.retain(|tick| format != Format::Count || tick.fract() == 0.0);
+        ticks.retain(|tick| format != AxisFormat::Count || tick.fract() == 0.0);
         ticks
     }
 }

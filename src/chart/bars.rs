@@ -3,7 +3,7 @@
 use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
-    Draw, Format, Ink,
+    AxisFormat, Draw, Ink,
     axis::{Coordinate, Scale, finite},
     canvas::{Canvas, FONT_SIZE, Region, fitted, text_width},
     frame::{Edges, Frame, Labels},
@@ -52,7 +52,10 @@ impl Draw for Bars {
             .chain(self.parts.iter().map(|part| part.1))
             .chain([self.summary]);
         let rows = self.bars.iter().map(|bar| {
-            let values = bar.values.iter().map(|&value| Format::Dollars.value(value));
+            let values = bar
+                .values
+                .iter()
+                .map(|&value| AxisFormat::Dollars.value(value));
             [bar.label.as_str().into()]
                 .into_iter()
                 .chain(values)
@@ -76,7 +79,7 @@ impl Draw for Bars {
         let scale = Scale::covering(&mut ends.chain([0.0]), false);
         let ticks = scale.ticks(
             (canvas.width / 60.0).clamp(3.0, 8.0) as usize,
-            Format::Dollars,
+            AxisFormat::Dollars,
         );
         let rows = Coordinate::linear(self.bars.len().max(1) as f64..0.0, Vec::new());
         let edges = Edges {
@@ -86,7 +89,7 @@ impl Draw for Bars {
             ..Edges::default()
         };
         let mut frame = Frame::new(canvas, edges, scale.coordinate(ticks.clone()), rows);
-        let dollars = |usd: &f64| Format::Dollars.brief(*usd);
+        let dollars = |usd: &f64| AxisFormat::Dollars.brief(*usd);
         frame.axes(&Labels {
             x_title: "",
             x: &dollars,

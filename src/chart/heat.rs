@@ -4,7 +4,7 @@ use loopmeter_core::format::signed_dollars;
 use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
-    Draw, Format, Ink,
+    AxisFormat, Draw, Ink,
     axis::{Coordinate, finite},
     canvas::{Canvas, Region, fitted, text_width},
     frame::{Edges, Frame, Labels},
@@ -52,7 +52,7 @@ impl Draw for Heat {
                 vec![
                     name.as_str().into(),
                     column.as_str().into(),
-                    Format::Dollars.value(value),
+                    AxisFormat::Dollars.value(value),
                 ]
             })
         });
@@ -145,7 +145,7 @@ impl Draw for Heat {
                     _ => format!(
                         "{}{}",
                         if value > 0.0 { "+" } else { "" },
-                        Format::Dollars.brief(value)
+                        AxisFormat::Dollars.brief(value)
                     ),
                 };
                 let weight = if is_chosen {

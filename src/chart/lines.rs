@@ -3,7 +3,7 @@
 use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
-    Axis, Draw, Format, Ink,
+    Axis, AxisFormat, Draw, Ink,
     axis::{Scale, finite},
     canvas::{Canvas, Point, Region, text_width},
     frame::{Edges, Frame, Labels},
@@ -16,11 +16,11 @@ const BELOW: f64 = 42.0;
 const MARKERS_A_LINE: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Lines {
+pub struct LineChart {
     pub x: Axis,
     pub y: Axis,
     pub xs: Vec<f64>,
-    pub series: Vec<Series>,
+    pub series: Vec<ChartSeries>,
     /// Upright rules at x values.
     pub marks: Vec<Mark>,
     /// Level rules at y values. Those above the data are left out, but for the lowest.
@@ -30,25 +30,25 @@ pub struct Lines {
     /// The y value below which lines run off the plot.
     pub lowest: Option<f64>,
     /// Further figures for each point, which are listed and not drawn.
-    pub columns: Vec<Column>,
+    pub columns: Vec<ChartColumn>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Column {
+pub struct ChartColumn {
     pub name: String,
-    pub format: Format,
+    pub format: AxisFormat,
     pub values: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Series {
+pub struct ChartSeries {
     name: String,
     ink: Ink,
     values: Vec<f64>,
     filled: bool,
 }
 
-impl Series {
+impl ChartSeries {
     pub fn line(name: &str, ink: Ink, values: Vec<f64>) -> Self {
         Self {
             name: name.to_owned(),
@@ -73,7 +73,7 @@ pub struct Mark {
     pub label: String,
 }
 
-impl Draw for Lines {
+impl Draw for LineChart {
     fn height(&self, _: f64) -> f64 {
         HEIGHT
     }
@@ -112,7 +112,7 @@ impl Draw for Lines {
         let x = Scale::covering(&mut self.xs.iter().copied(), self.x.logarithmic);
         let y = self.y_scale();
         let mut frame = self.draw_axes(canvas, top, x, y);
-        let points = |series: &Series| {
+        let points = |series: &ChartSeries| {
             let points = self.xs.iter().zip(&series.values);
             Vec::from_iter(points.map(|(&at, &value)| (x.held(at), finite(value))))
         };
@@ -178,7 +178,7 @@ impl Draw for Lines {
     }
 }
 
-impl Lines {
+impl LineChart {
     fn y_scale(&self) -> Scale {
         let values = self.series.iter().flat_map(|series| &series.values);
         let lowest_level = self.levels.first().map(|level| level.at);
@@ -223,7 +223,7 @@ impl Lines {
             .iter()
             .map(|&tick| text_width(&self.y.format.brief(tick)));
         let left = widths.fold(0.0, f64::max) + 10.0;
-        let room = if self.x.format == Format::Seconds {
+        let room = if self.x.format == AxisFormat::Seconds {
             90.0
         } else {
             48.0

@@ -14,12 +14,12 @@ mod stack;
 
 use self::canvas::{Canvas, Region};
 pub use self::{
-    axis::{Axis, Format},
+    axis::{Axis, AxisFormat},
     bars::{Bar, Bars},
     figure::Figure,
     heat::Heat,
     ink::Ink,
-    lines::{Column, Lines, Mark, Series},
+    lines::{ChartColumn, ChartSeries, LineChart, Mark},
     stack::{Layer, Stack},
 };
 use crate::ui::Table;
@@ -35,7 +35,7 @@ pub struct Chart {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Plot {
-    Lines(Lines),
+    Lines(LineChart),
     Bars(Bars),
     Heat(Heat),
     Stack(Stack),
@@ -78,12 +78,12 @@ mod tests {
 
     fn charts(name: &str, values: &[f64]) -> [Chart; 5] {
         let labels = || values.iter().map(|_| name.to_owned());
-        let lines = Lines {
-            x: Axis::new(name, Format::Count),
-            y: Axis::new(name, Format::Dollars),
+        let lines = LineChart {
+            x: Axis::new(name, AxisFormat::Count),
+            y: Axis::new(name, AxisFormat::Dollars),
             xs: values.to_vec(),
-            series: vec![Series::area(name, Ink::Work, values.to_vec())],
-            ..Lines::default()
+            series: vec![ChartSeries::area(name, Ink::Work, values.to_vec())],
+            ..LineChart::default()
         };
         let bar = |&value| Bar {
             label: name.to_owned(),

@@ -3,7 +3,7 @@
 use plotters::style::{FontStyle, text_anchor::HPos};
 
 use super::{
-    Axis, Draw, Format, Ink,
+    Axis, AxisFormat, Draw, Ink,
     axis::{Coordinate, Scale, finite},
     canvas::{Canvas, Region, text_width},
     frame::{Edges, Frame, Labels},
@@ -125,7 +125,7 @@ impl Draw for Stack {
                 }
                 .into()
             });
-            let cells = values.map(|value| Format::value(self.y.format, value));
+            let cells = values.map(|value| AxisFormat::value(self.y.format, value));
             [name.as_str().into()]
                 .into_iter()
                 .chain(cells)

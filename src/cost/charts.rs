@@ -4,7 +4,9 @@ use loopmeter_core::format::{count, counted, dollars};
 use loopmeter_cost::forecast::{BUDGETS_ONLY, Net, Projection, Row, good_runs};
 use loopmeter_worker::questions::Outlook;
 
-use crate::chart::{Axis, Bar, Bars, Chart, Column, Format, Heat, Ink, Lines, Mark, Plot, Series};
+use crate::chart::{
+    Axis, AxisFormat, Bar, Bars, Chart, ChartColumn, ChartSeries, Heat, Ink, LineChart, Mark, Plot,
+};
 
 const THRESHOLD_LABEL: &str = "Repeats before a stop";
 /// The grid's columns, beside the chosen threshold and no guard.
@@ -188,16 +190,16 @@ pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
         true => format!(" The worst threshold loses {}.", month.dollars(-worst)),
         false => String::new(),
     };
-    let column = |name: &str, format, pick| Column {
+    let column = |name: &str, format, pick| ChartColumn {
         name: name.to_owned(),
         format,
         values: values(pick),
     };
-    let plot = Plot::Lines(Lines {
-        x: Axis::new(THRESHOLD_LABEL, Format::Count).logarithmic(true),
-        y: Axis::new("Net saving a month", Format::Dollars),
+    let plot = Plot::Lines(LineChart {
+        x: Axis::new(THRESHOLD_LABEL, AxisFormat::Count).logarithmic(true),
+        y: Axis::new("Net saving a month", AxisFormat::Dollars),
         xs: Vec::from_iter(points.iter().map(|((repeats, _), _)| f64::from(*repeats))),
-        series: vec![Series::area("Net saving", Ink::Saved, savings)],
+        series: vec![ChartSeries::area("Net saving", Ink::Saved, savings)],
         marks: Vec::from_iter(best.map(|((repeats, stopped), _)| Mark {
             at: f64::from(*repeats),
             label: format!("Best: stops {}", good_runs(*stopped)),
@@ -206,9 +208,9 @@ pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
         // A very early stop can lose so much that it would flatten the part where the choice lies.
         lowest: (most > 0.0).then_some(-most),
         columns: vec![
-            column("Saved", Format::Dollars, |_, net| net.saved),
-            column("Wrong stops", Format::Dollars, |_, net| net.stops),
-            column("Good runs stopped", Format::Decimal, |stopped, _| {
+            column("Saved", AxisFormat::Dollars, |_, net| net.saved),
+            column("Wrong stops", AxisFormat::Dollars, |_, net| net.stops),
+            column("Good runs stopped", AxisFormat::Decimal, |stopped, _| {
                 if stopped < 10.0 {
                     stopped
                 } else {
@@ -216,7 +218,7 @@ pub fn net_saving(outlook: &Outlook) -> Option<Chart> {
                 }
             }),
         ],
-        ..Lines::default()
+        ..LineChart::default()
     });
     Some(Chart {
         title,
@@ -302,7 +304,7 @@ pub fn burn(outlook: &Outlook) -> Option<String> {
         "On {} it makes {} calls in {} hours, and costs {}.",
         line.name,
         count(burn.calls),
-        Format::Decimal.text(*burn.hours.last()?),
+        AxisFormat::Decimal.text(*burn.hours.last()?),
         dollars(*line.usd.last()?)
     ))
 }

@@ -5,7 +5,7 @@ use loopmeter_core::{Gauge, Unit};
 
 use super::edit::Rule;
 use crate::{
-    chart::Format,
+    chart::AxisFormat,
     state::App,
     ui::{NumberField, Slider},
 };
@@ -40,7 +40,7 @@ fn control(app: App, index: usize, gauge: Gauge) -> impl IntoView {
         app.with_shown(|shown| {
             format!(
                 "This run reaches {}",
-                Format::from(info.unit).text(shown.peaks[index])
+                AxisFormat::from(info.unit).text(shown.peaks[index])
             )
         })
     };

@@ -5,16 +5,20 @@ use loopmeter_review::Measure;
 
 use super::Diagnosed;
 use crate::{
-    chart::{Axis, Chart, Figure, Format, Ink, Lines, Mark, Plot, Series},
+    chart::{Axis, AxisFormat, Chart, ChartSeries, Figure, Ink, LineChart, Mark, Plot},
     ui::Panel,
 };
 
-const CHARTS: [(Measure, &str, Format); 5] = [
-    (Measure::StepsPerHour, "steps-per-hour", Format::Count),
-    (Measure::CostPerHour, "cost-per-hour", Format::Dollars),
-    (Measure::Similarity, "similarity", Format::Decimal),
-    (Measure::StateRepeats, "state-repeats", Format::Count),
-    (Measure::DistinctStates, "distinct-states", Format::Count),
+const CHARTS: [(Measure, &str, AxisFormat); 5] = [
+    (Measure::StepsPerHour, "steps-per-hour", AxisFormat::Count),
+    (Measure::CostPerHour, "cost-per-hour", AxisFormat::Dollars),
+    (Measure::Similarity, "similarity", AxisFormat::Decimal),
+    (Measure::StateRepeats, "state-repeats", AxisFormat::Count),
+    (
+        Measure::DistinctStates,
+        "distinct-states",
+        AxisFormat::Count,
+    ),
 ];
 
 /// The part of the review that shows the run as a monitor would have seen it.
@@ -47,7 +51,7 @@ fn Rates() -> impl IntoView {
     }
 }
 
-fn chart(series: &loopmeter_review::MeasureSeries, format: Format) -> Chart {
+fn chart(series: &loopmeter_review::MeasureSeries, format: AxisFormat) -> Chart {
     let label = series.measure.label();
     let levels = series.levels.iter().map(|&(severity, at)| Mark {
         at,
@@ -59,17 +63,17 @@ fn chart(series: &loopmeter_review::MeasureSeries, format: Format) -> Chart {
             series.summary.trim_end_matches('.').to_lowercase()
         ),
         note: String::new(),
-        plot: Plot::Lines(Lines {
-            x: Axis::new("Time since the start", Format::Seconds),
+        plot: Plot::Lines(LineChart {
+            x: Axis::new("Time since the start", AxisFormat::Seconds),
             y: Axis::new(label, format),
             xs: series.points.iter().map(|point| point.seconds).collect(),
-            series: vec![Series::area(
+            series: vec![ChartSeries::area(
                 label,
                 Ink::Work,
                 series.points.iter().map(|point| point.value).collect(),
             )],
             levels: levels.collect(),
-            ..Lines::default()
+            ..LineChart::default()
         }),
     }
 }

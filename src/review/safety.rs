@@ -7,7 +7,7 @@ use loopmeter_worker::questions::Inspect;
 
 use super::{Diagnosed, monitor::Monitoring};
 use crate::{
-    chart::Format,
+    chart::AxisFormat,
     state::App,
     ui::{Panel, Table, facts, lazy},
 };
@@ -92,7 +92,7 @@ fn effects(effects: &[SideEffect]) -> Table {
     let rows = effects.iter().map(|effect| {
         let outcome = if effect.confirmed { "yes" } else { "unknown" };
         vec![
-            Format::Count.value(effect.step.into()),
+            AxisFormat::Count.value(effect.step.into()),
             effect.tool.as_str().into(),
             effect.id.as_deref().unwrap_or("–").into(),
             outcome.into(),

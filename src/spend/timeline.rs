@@ -7,7 +7,7 @@ use loopmeter_worker::questions::SpendSummary;
 
 use super::{Summary, dates, filters};
 use crate::{
-    chart::{Axis, Chart, Figure, Format, Ink, Layer, Plot, Stack},
+    chart::{Axis, AxisFormat, Chart, Figure, Ink, Layer, Plot, Stack},
     state::App,
     ui::Segmented,
 };
@@ -97,7 +97,7 @@ fn chart(summary: &SpendSummary, filter: &Filter) -> Option<Chart> {
         note: String::new(),
         plot: Plot::Stack(Stack {
             subject: ["Day", "Week from", "Month"][period as usize],
-            y: Axis::new("Total", Format::Dollars),
+            y: Axis::new("Total", AxisFormat::Dollars),
             places: columns.iter().map(|(day, _)| place(*day)).collect(),
             chosen: columns.iter().position(|(day, _)| is_chosen(*day)),
             layers,

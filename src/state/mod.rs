@@ -21,7 +21,7 @@ use loopmeter_cost::Overrides;
 use loopmeter_report::{Share, spend::WhatIf};
 use loopmeter_web::client::{Client, OnAnswer};
 use loopmeter_worker::{
-    Marks, Request, Settings, decode,
+    Marks, Settings, WorkerRequest, decode,
     examples::Example,
     questions::{
         AnyQuestion, GetMarkedRuns, GetOverview, Inspect, Overview, Plan, Question, Shown, Tuning,
@@ -205,7 +205,7 @@ impl App {
     }
 
     pub fn ask_once<Q: Question>(self, question: Q, then: impl Fn(Q::Answer) + 'static) {
-        let request = Request::Ask(untrack(|| self.settings()), question.into());
+        let request = WorkerRequest::Ask(untrack(|| self.settings()), question.into());
         self.client().ask(
             &request,
             &(Rc::new(move |bytes: &[u8]| then(decode(bytes))) as OnAnswer),
@@ -244,7 +244,7 @@ impl App {
         // Each run drops the timer of the one before, which cancels it.
         Effect::new(move |earlier: Option<Option<Timeout>>| {
             self.data.track();
-            let request = Request::Ask(self.settings(), question()?);
+            let request = WorkerRequest::Ask(self.settings(), question()?);
             let on_answer = on_answer.clone();
             let send = move || self.client().ask(&request, &on_answer);
             if longest_pause > 0 && earlier.is_some() {

@@ -9,7 +9,7 @@ use loopmeter_core::format::count;
 use loopmeter_import::reading_order;
 use loopmeter_web::client::{News, built_file, message};
 use loopmeter_worker::{
-    Opening, Request, decode,
+    Opening, WorkerRequest, decode,
     examples::{Example, OPENING},
     questions::Plan,
 };
@@ -153,7 +153,7 @@ impl App {
             bytes: example.generated.map_or(0.0, |_| GENERATED_BYTES),
         };
         if let Some(generated) = example.generated {
-            return self.load(source, &message(&Request::Generate(generated)), None);
+            return self.load(source, &message(&WorkerRequest::Generate(generated)), None);
         }
         let ticket = self.next_load();
         spawn_local(async move {

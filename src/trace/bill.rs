@@ -8,7 +8,7 @@ use loopmeter_core::{
 use loopmeter_report::{Report, Share};
 
 use crate::{
-    chart::Format,
+    chart::AxisFormat,
     state::App,
     ui::{Panel, Table, Value, lazy, notes},
 };
@@ -59,7 +59,7 @@ fn tables(report: &Report) -> Vec<AnyView> {
 
 fn tokens(tokens: Option<u64>) -> Value {
     tokens.map_or(Value::figure("–".to_owned()), |tokens| {
-        Format::Count.value(tokens as f64)
+        AxisFormat::Count.value(tokens as f64)
     })
 }
 
@@ -130,7 +130,7 @@ fn shares(subject: &str, shares: &[Share], unnamed: &str) -> Table {
         let name = share.name.as_deref().unwrap_or(unnamed);
         vec![
             name.into(),
-            Format::Count.value(share.steps.into()),
+            AxisFormat::Count.value(share.steps.into()),
             tokens(share.tokens.input),
             tokens(share.tokens.output),
             money(share.cost_usd),

@@ -9,7 +9,7 @@ use loopmeter_worker::{
 };
 
 use crate::{
-    chart::{Axis, Chart, Format, Ink, Layer, Plot, Stack},
+    chart::{Axis, AxisFormat, Chart, Ink, Layer, Plot, Stack},
     spend::{RunWhatIfs, origin_bar, origin_ink},
     state::App,
     ui::{Panel, lazy},
@@ -135,7 +135,7 @@ pub fn context(shown: &Shown) -> Option<Chart> {
         .to_owned(),
         plot: Plot::Stack(Stack {
             subject: "Step",
-            y: Axis::new("Tokens sent", Format::Count),
+            y: Axis::new("Tokens sent", AxisFormat::Count),
             places: points.iter().map(step).collect(),
             layers: used(&Origin::ALL.map(layer)),
             flags: used(&[

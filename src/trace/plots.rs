@@ -6,7 +6,7 @@ use loopmeter_worker::{questions::Shown, view::CurvePoint};
 
 use super::money::{Charges, context};
 use crate::{
-    chart::{Axis, Chart, Figure, Format, Ink, Lines, Mark, Plot, Series},
+    chart::{Axis, AxisFormat, Chart, ChartSeries, Figure, Ink, LineChart, Mark, Plot},
     state::App,
 };
 
@@ -26,7 +26,7 @@ pub fn Plots() -> impl IntoView {
 fn cost(shown: &Shown) -> Option<Chart> {
     let (bill, wasted) = (shown.report.cost_usd, shown.report.wasted_usd);
     bill.known()?;
-    let useful = Series::area(
+    let useful = ChartSeries::area(
         "Useful work",
         Ink::Work,
         values(shown, |point| point.spent_usd - point.wasted_usd),
@@ -44,7 +44,7 @@ fn cost(shown: &Shown) -> Option<Chart> {
         .exact()
         .map_or("Cost of priced steps", |_| "Cost so far");
     let series = if wasted.lower_bound() > 0.0 {
-        let total = Series::area(
+        let total = ChartSeries::area(
             "With repeats",
             Ink::Waste,
             values(shown, |point| point.spent_usd),
@@ -56,7 +56,7 @@ fn cost(shown: &Shown) -> Option<Chart> {
     Some(by_step(
         shown,
         title,
-        Axis::new(axis, Format::Dollars),
+        Axis::new(axis, AxisFormat::Dollars),
         series,
     ))
 }
@@ -65,7 +65,7 @@ fn values(shown: &Shown, value: fn(&CurvePoint) -> f64) -> Vec<f64> {
     shown.curve.iter().map(value).collect()
 }
 
-fn by_step(shown: &Shown, title: String, y: Axis, series: Vec<Series>) -> Chart {
+fn by_step(shown: &Shown, title: String, y: Axis, series: Vec<ChartSeries>) -> Chart {
     let xs = values(shown, |point| point.step.into());
     let first = xs.first().copied().unwrap_or(1.0);
     let stop = shown.report.stop_step.map(|step| Mark {
@@ -81,13 +81,13 @@ fn by_step(shown: &Shown, title: String, y: Axis, series: Vec<Series>) -> Chart 
     Chart {
         title,
         note,
-        plot: Plot::Lines(Lines {
-            x: Axis::new("Step", Format::Count),
+        plot: Plot::Lines(LineChart {
+            x: Axis::new("Step", AxisFormat::Count),
             y,
             xs,
             series,
             marks: stop.into_iter().collect(),
-            ..Lines::default()
+            ..LineChart::default()
         }),
     }
 }

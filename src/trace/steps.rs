@@ -8,7 +8,7 @@ use loopmeter_core::{
 };
 use loopmeter_worker::{
     questions::{GetRows, Inspect, Locate},
-    view::{Fold, Row, RowQuery},
+    view::{Fold, RowQuery, StepRow},
 };
 
 use super::findings::level_badge;
@@ -136,13 +136,13 @@ fn stretch(total: u32) -> f64 {
 }
 
 /// Whatever a row shows once and for all. A row whose key stays keeps its element, and so its focus.
-fn key(row: &Row) -> Vec<u8> {
+fn key(row: &StepRow) -> Vec<u8> {
     loopmeter_worker::encode(row)
 }
 
 fn row_view(
     app: App,
-    row: Row,
+    row: StepRow,
     query: RwSignal<RowQuery>,
     marked: RwSignal<Option<u32>>,
 ) -> AnyView {
@@ -165,7 +165,7 @@ fn row_view(
     .into_any()
 }
 
-fn fold_view(row: Row, fold: Fold, query: RwSignal<RowQuery>) -> AnyView {
+fn fold_view(row: StepRow, fold: Fold, query: RwSignal<RowQuery>) -> AnyView {
     let toggle = move |_| {
         query.update(|query| {
             if !query.unfolded.remove(&fold.finding) {

@@ -5,7 +5,7 @@ use loopmeter_core::{
     Level,
     format::{count, percent},
 };
-use loopmeter_worker::{questions::Inspect, view::Cell};
+use loopmeter_worker::{questions::Inspect, view::StripCell};
 
 use crate::{
     browser::{css_percent, share_across},
@@ -104,7 +104,7 @@ pub fn Strip() -> impl IntoView {
     }
 }
 
-fn cell_view(cell: &Cell, stop: Option<u32>, width: String) -> impl IntoView + use<> {
+fn cell_view(cell: &StripCell, stop: Option<u32>, width: String) -> impl IntoView + use<> {
     let is_after = stop.is_some_and(|stop| cell.first > stop);
     let traits = [
         (cell.is_mostly_repeats(), " repeat"),
@@ -119,7 +119,7 @@ fn cell_view(cell: &Cell, stop: Option<u32>, width: String) -> impl IntoView + u
 }
 
 /// Each step's risk is known once its results are in, so its point is at its cell's far edge.
-fn risk_path(cells: &[Cell]) -> String {
+fn risk_path(cells: &[StripCell]) -> String {
     let points = cells.iter().enumerate().map(|(index, cell)| {
         format!(
             "L{} {}",
@@ -130,7 +130,7 @@ fn risk_path(cells: &[Cell]) -> String {
     points.fold(format!("M0 {HIGHEST_RISK}"), |path, point| path + &point)
 }
 
-fn describe(cell: &Cell) -> String {
+fn describe(cell: &StripCell) -> String {
     let [first, last, wasted] =
         [cell.first, cell.last, cell.wasted].map(|number| count(number.into()));
     let risk = percent(cell.risk.min(1.0));

@@ -10,7 +10,7 @@ use loopmeter_tune::{RunGroup, Stakes, Summary};
 use loopmeter_worker::questions::Recommend;
 
 use crate::{
-    chart::Format,
+    chart::AxisFormat,
     cost::StopCost,
     policy::download_policy,
     state::App,
@@ -114,8 +114,8 @@ fn group_view(group: &RunGroup) -> impl IntoView + use<> {
         let info = budget.gauge.info();
         vec![
             info.label.into(),
-            Format::from(info.unit).value(budget.p95),
-            Format::from(info.unit).value(budget.p99),
+            AxisFormat::from(info.unit).value(budget.p95),
+            AxisFormat::from(info.unit).value(budget.p99),
         ]
     });
     let task = match group.before.unlabelled {

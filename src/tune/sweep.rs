@@ -11,7 +11,7 @@ use loopmeter_worker::questions::{GetSweep, GoodRunsStopped};
 
 use super::run_link;
 use crate::{
-    chart::{Axis, Chart, Figure, Format, Ink, Lines, Plot, Series},
+    chart::{Axis, AxisFormat, Chart, ChartSeries, Figure, Ink, LineChart, Plot},
     state::{App, Direction, TrialPolicy},
     ui::Select,
 };
@@ -224,12 +224,12 @@ fn by_value(app: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
     let point = sweep.points.get(handle)?;
     let [good, failed] = sweep.outcomes();
     let format = match sweep.knob.kind() {
-        _ if sweep.knob == Knob::Sensitivity => Format::Count,
-        Quantity::Count => Format::Count,
-        Quantity::Dollars => Format::Dollars,
-        Quantity::Seconds => Format::Seconds,
-        Quantity::Share => Format::Percent,
-        Quantity::Decimal => Format::Decimal,
+        _ if sweep.knob == Knob::Sensitivity => AxisFormat::Count,
+        Quantity::Count => AxisFormat::Count,
+        Quantity::Dollars => AxisFormat::Dollars,
+        Quantity::Seconds => AxisFormat::Seconds,
+        Quantity::Share => AxisFormat::Percent,
+        Quantity::Decimal => AxisFormat::Decimal,
     };
     Some(Chart {
         title: format!(
@@ -240,9 +240,9 @@ fn by_value(app: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
             percent(point.good_stopped_share)
         ),
         note: "Drag the handle, or use the arrow keys. Other settings stay as they are.".to_owned(),
-        plot: Plot::Lines(Lines {
-            x: Axis::new(sweep.knob.label(), format).logarithmic(format != Format::Percent),
-            y: Axis::new("Share", Format::Percent),
+        plot: Plot::Lines(LineChart {
+            x: Axis::new(sweep.knob.label(), format).logarithmic(format != AxisFormat::Percent),
+            y: Axis::new("Share", AxisFormat::Percent),
             xs: Vec::from_iter(
                 sweep
                     .points
@@ -250,19 +250,19 @@ fn by_value(app: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
                     .map(|point| position(app, sweep.knob, point.value)),
             ),
             series: vec![
-                Series::line(
+                ChartSeries::line(
                     &format!("{} on {failed} runs", saved_label(sweep)),
                     Ink::Saved,
                     values(sweep, |point| point.saved_share.unwrap_or(0.0)),
                 ),
-                Series::line(
+                ChartSeries::line(
                     good_stopped_label(sweep),
                     Ink::Waste,
                     values(sweep, |point| point.good_stopped_share),
                 ),
             ],
             handle: Some(handle),
-            ..Lines::default()
+            ..LineChart::default()
         }),
     })
 }
@@ -288,17 +288,17 @@ fn trade_off(_: App, sweep: &Sweep, handle: usize) -> Option<Chart> {
             format!("You can save {} and stop no {good} run", amount(usd))
         }),
         note: "On these runs. Up and to the left is better.".to_owned(),
-        plot: Plot::Lines(Lines {
-            x: Axis::new(good_stopped_label(sweep), Format::Percent),
-            y: Axis::new(saved_label(sweep), Format::Dollars),
+        plot: Plot::Lines(LineChart {
+            x: Axis::new(good_stopped_label(sweep), AxisFormat::Percent),
+            y: Axis::new(saved_label(sweep), AxisFormat::Dollars),
             xs: values(sweep, |point| point.good_stopped_share),
-            series: vec![Series::area(
+            series: vec![ChartSeries::area(
                 saved_label(sweep),
                 Ink::Saved,
                 values(sweep, |point| point.saved_usd.lower_bound()),
             )],
             handle: Some(handle),
-            ..Lines::default()
+            ..LineChart::default()
         }),
     })
 }

@@ -3,7 +3,7 @@
 use crate::{
     Finding, Fingerprint, Gauge, Level, Policy, Preset, Readings, Reason, Rules, Spend, Waste,
     episodes::{Alarm, Episodes},
-    facts::{History, WaitLength},
+    facts::{RunHistory, WaitLength},
     signals::Signals,
 };
 
@@ -52,7 +52,7 @@ pub struct Detector {
     rules: Rules,
     /// Waste is judged by the default limits, so that no setting hides it.
     default_rules: Rules,
-    history: History,
+    history: RunHistory,
     signals: Signals,
     episodes: Episodes,
     /// The episode behind the latest decision's level.
@@ -66,7 +66,7 @@ impl Detector {
             policy: policy.clone(),
             rules: policy.rules(task_type, model),
             default_rules: Preset::Default.rules(),
-            history: History::default(),
+            history: RunHistory::default(),
             signals: Signals::default(),
             episodes: Episodes::default(),
             current: None,

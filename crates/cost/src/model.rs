@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use loopmeter_core::{Item, Summed, Timestamp, Usage};
 use serde::{Deserialize, Serialize};
 
-use crate::price::{Cost, Items, Rate, Tokens};
+use crate::price::{Cost, ItemCounts, Rate, Tokens};
 use crate::variant::{BatchShares, Term, Variant};
 
 /// The most that any one price may be, in dollars. It keeps every total finite.
@@ -97,14 +97,14 @@ impl Availability {
 impl Model {
     /// What an ordinary request made at this time costs. A [`Pricer`](crate::Pricer) prices any other.
     pub fn price(&self, usage: &Usage, at: Timestamp) -> Cost {
-        self.standard_cost(usage, &Items::new(), None, at)
+        self.standard_cost(usage, &ItemCounts::new(), None, at)
     }
 
     /// The cost of a call before any tier, speed or region changes it.
     pub(crate) fn standard_cost(
         &self,
         usage: &Usage,
-        items: &Items,
+        items: &ItemCounts,
         summed: Option<Summed>,
         at: Timestamp,
     ) -> Cost {

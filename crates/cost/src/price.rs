@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
 use loopmeter_core::{Item, Timestamp, Usage};
 use serde::{Deserialize, Serialize};
 
-pub(crate) type Items = BTreeMap<Item, u64>;
+pub(crate) type ItemCounts = BTreeMap<Item, u64>;
 
 /// Dollars, by what they paid for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -167,7 +167,7 @@ impl Rate {
     }
 
     /// The cost of tokens of which some are items with rates of their own.
-    pub(crate) fn cost_with(&self, mut tokens: Tokens, items: &Items) -> Cost {
+    pub(crate) fn cost_with(&self, mut tokens: Tokens, items: &ItemCounts) -> Cost {
         if items.is_empty() {
             return self.cost(&tokens);
         }

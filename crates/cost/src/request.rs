@@ -6,7 +6,7 @@ use loopmeter_core::{Billing, Dollars, Item, Summed, Timestamp, Usage};
 
 use crate::catalog::CatalogMatch;
 use crate::caveat::item_name;
-use crate::price::{Items, Tokens};
+use crate::price::{ItemCounts, Tokens};
 use crate::{Catalog, Caveat, Cost, Model, Rate, Term};
 
 /// How many pairs of seller and name are remembered. A run seldom uses more than a few.
@@ -285,7 +285,7 @@ impl<'a> Pricer<'a> {
 struct ModelCall<'a> {
     model: &'a str,
     usage: Usage,
-    items: &'a Items,
+    items: &'a ItemCounts,
     speed: Option<&'a str>,
 }
 

@@ -73,7 +73,7 @@ fn problem(file: &str, line: Option<u64>, loss: Loss, message: String) -> Proble
 
 /// What has gone wrong in one file.
 #[derive(Default)]
-pub struct Damage {
+pub struct FileDamage {
     broken: Skipped,
     unknown: Skipped,
     /// Text since the last record. It is a loss only if more records follow.
@@ -87,7 +87,7 @@ pub struct Damage {
     pub cut_off: Option<(u64, Loss)>,
 }
 
-impl Damage {
+impl FileDamage {
     pub fn broken(&mut self, line: u64, message: String) {
         self.broken.add(line, || message);
     }

@@ -8,7 +8,7 @@ use crate::folders::uncompressed;
 use crate::formats::react::React;
 use crate::formats::{CLAUDE_CODE, described_agent, is_session_note, is_usage_export};
 use crate::input::colour;
-use crate::input::csv::Table;
+use crate::input::csv::CsvTable;
 use crate::input::records::{Found, Records, too_large};
 use crate::output::Output;
 use crate::reader::{Container, Holds, Readers};
@@ -30,7 +30,7 @@ pub struct File<'a> {
     /// The format of the latest record.
     container: Option<&'static Container>,
     react: React,
-    table: Option<Table>,
+    table: Option<CsvTable>,
 }
 
 impl<'a> File<'a> {
@@ -77,7 +77,7 @@ impl<'a> File<'a> {
             if self.out.line > limits::UNRECOGNISED_LINES {
                 self.out.damage.give_up(self.out.line);
             }
-            self.table = Table::from_header(line, is_usage_export);
+            self.table = CsvTable::from_header(line, is_usage_export);
         }
         if !line
             .trim_start()

@@ -5,7 +5,7 @@ use loopmeter_core::Step;
 use loopmeter_core::json::{Json, Time};
 
 use crate::apportion::apportion;
-use crate::damage::Damage;
+use crate::damage::FileDamage;
 use crate::seen::Seen;
 use crate::{Loss, Problem, RunInfo, Sink};
 
@@ -54,7 +54,7 @@ pub struct Output<'a> {
     pub file: &'a str,
     /// How many of its lines have been read.
     pub line: u64,
-    pub damage: Damage,
+    pub damage: FileDamage,
     /// Whether this file has given a step, repeated one, or holds one back for later files.
     pub found_steps: bool,
     /// Whether this file is a coding agent's session, for which it is no fault to have no steps.
@@ -74,7 +74,7 @@ impl<'a> Output<'a> {
             problems,
             file,
             line: 0,
-            damage: Damage::default(),
+            damage: FileDamage::default(),
             found_steps: false,
             is_session: false,
         }

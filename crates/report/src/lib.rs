@@ -42,7 +42,7 @@ pub use excerpt::excerpt;
 pub use names::short_names;
 pub use replay::{Replay, Replayer};
 pub use report::Report;
-pub use run::{Preview, Run, StepRecord};
+pub use run::{Run, StepRecord, StepsPreview};
 pub use sentences::describe_finding;
 pub use stops::Stops;
 pub use summary::{Accountant, RunAnalysis, SummaryOptions};

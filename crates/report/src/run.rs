@@ -77,7 +77,7 @@ impl StepRecord {
 
 /// What must be known of all of a run's steps before the first is summed up.
 #[derive(Clone, Debug, Default)]
-pub struct Preview {
+pub struct StepsPreview {
     /// How many there are.
     pub steps: usize,
     pub(crate) first_model: Option<Arc<str>>,
@@ -85,7 +85,7 @@ pub struct Preview {
     pub(crate) uses_cache: bool,
 }
 
-impl Preview {
+impl StepsPreview {
     /// Looks over some steps, in their order.
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a StepRecord>) -> Self {
         let mut preview = Self::default();

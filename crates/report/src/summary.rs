@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use loopmeter_core::{Dollars, Policy, Spend, Timestamp};
 
 use crate::{
-    Bill, CollectedStep, Preview, Pricing, Replay, Replayer, Report, Run, StepRecord, Traces,
+    Bill, CollectedStep, Pricing, Replay, Replayer, Report, Run, StepRecord, StepsPreview, Traces,
     Verdict,
     bill::Biller,
     caveats::caveats,
@@ -40,7 +40,7 @@ impl RunAnalysis {
     /// Sums up a run that holds its steps.
     pub fn of(run: &Run, options: &SummaryOptions) -> Self {
         let (mut accountant, mut replayer) =
-            Accountant::start(run, &Preview::of(&run.steps), options);
+            Accountant::start(run, &StepsPreview::of(&run.steps), options);
         for step in &run.steps {
             replayer.add(&step.fingerprint, accountant.add_estimated(step));
         }
@@ -69,7 +69,7 @@ impl<'a> Accountant<'a> {
     /// Starts on a run, which need not hold its steps if it [can be streamed](Self::can_stream).
     pub fn start(
         run: &'a Run,
-        preview: &Preview,
+        preview: &StepsPreview,
         options: &SummaryOptions<'a>,
     ) -> (Self, Replayer) {
         let pricing = &options.pricing;

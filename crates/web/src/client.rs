@@ -12,7 +12,7 @@ use std::{
 use gloo::{events::EventListener, utils::body};
 use js_sys::{Date, Uint8Array};
 use loopmeter_core::Timestamp;
-use loopmeter_worker::{Opening, Reply, Request, decode, encode};
+use loopmeter_worker::{Opening, Reply, WorkerRequest, decode, encode};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker};
 
@@ -103,7 +103,7 @@ impl Client {
     }
 
     /// Queues a question.
-    pub fn ask(self: &Rc<Self>, request: &Request, on_answer: &OnAnswer) {
+    pub fn ask(self: &Rc<Self>, request: &WorkerRequest, on_answer: &OnAnswer) {
         self.change(&mut |state| match state
             .questions
             .iter_mut()
@@ -161,7 +161,7 @@ impl Client {
         let next = if !running.is_idle {
             return;
         } else if !std::mem::replace(&mut running.has_catalog, true) {
-            message(&Request::Catalog(catalog.clone(), *today))
+            message(&WorkerRequest::Catalog(catalog.clone(), *today))
         } else if let Some(traces) = state.load.take() {
             traces
         } else if let Some((question, on_answer)) = state.questions.pop_front() {
@@ -225,7 +225,7 @@ impl Client {
 }
 
 /// A request, as it is posted.
-pub fn message(request: &Request) -> JsValue {
+pub fn message(request: &WorkerRequest) -> JsValue {
     Uint8Array::from(encode(request).as_slice()).into()
 }
 

@@ -14,7 +14,7 @@ use loopmeter_web::{
     controls::notes,
 };
 use loopmeter_worker::{
-    Request, Settings, decode,
+    Settings, WorkerRequest, decode,
     questions::{GetOutline, Question},
 };
 use wasm_bindgen::JsValue;
@@ -79,7 +79,7 @@ pub fn PasteBox() -> impl IntoView {
         };
         client
             .get_value()
-            .ask(&Request::Ask(settings, GetOutline.into()), &on_answer);
+            .ask(&WorkerRequest::Ask(settings, GetOutline.into()), &on_answer);
     };
     let pause = StoredValue::new_local(None::<Timeout>);
     let on_input = move |event| {

@@ -14,17 +14,17 @@ const MOST_MODELS: usize = 6;
 const NOT_FETCHED: &str = "part of this figure could not be fetched";
 
 /// Prices a plan, or says why it cannot. Given a model, it compares the catalog's short list with that.
-pub type Pricer = Arc<dyn Fn(Plan, Option<String>) -> Result<Outlook, String> + Send + Sync>;
+pub type MonthPricer = Arc<dyn Fn(Plan, Option<String>) -> Result<Outlook, String> + Send + Sync>;
 
 /// The pricer for a plan that holds its own sums.
-pub async fn by_sums() -> Pricer {
+pub async fn by_sums() -> MonthPricer {
     load_by_sums()
         .await
         .unwrap_or_else(|_| failing(NOT_FETCHED.to_owned()))
 }
 
 /// The pricer for described work. `own_prices` are the publisher's, as JSON.
-pub async fn by_catalog(own_prices: Option<String>) -> Pricer {
+pub async fn by_catalog(own_prices: Option<String>) -> MonthPricer {
     match fetch_text(CATALOG_PATH).await {
         Ok(catalog) => (load_by_catalog(catalog, own_prices, today()).await)
             .unwrap_or_else(|_| failing(NOT_FETCHED.to_owned())),
@@ -32,12 +32,12 @@ pub async fn by_catalog(own_prices: Option<String>) -> Pricer {
     }
 }
 
-fn failing(cause: String) -> Pricer {
+fn failing(cause: String) -> MonthPricer {
     Arc::new(move |_, _| Err(cause.clone()))
 }
 
 #[wasm_split(sums, fallible)]
-fn load_by_sums() -> Result<Pricer, SplitLoaderError> {
+fn load_by_sums() -> Result<MonthPricer, SplitLoaderError> {
     let damaged =
         || "this link's figures could not be read, so it may have been cut short".to_owned();
     Ok(Arc::new(move |plan: Plan, _| {
@@ -50,7 +50,7 @@ fn load_by_catalog(
     catalog: String,
     own_prices: Option<String>,
     today: Timestamp,
-) -> Result<Pricer, SplitLoaderError> {
+) -> Result<MonthPricer, SplitLoaderError> {
     Ok(read_prices(&catalog, own_prices, today).unwrap_or_else(failing))
 }
 
@@ -58,7 +58,7 @@ fn read_prices(
     catalog: &str,
     own_prices: Option<String>,
     today: Timestamp,
-) -> Result<Pricer, String> {
+) -> Result<MonthPricer, String> {
     let listed =
         Catalog::from_json(catalog).map_err(|error| format!("the catalog is invalid: {error}"))?;
     let damaged = |_| "this link's prices could not be read, so it may have been cut short";

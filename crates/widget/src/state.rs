@@ -12,7 +12,7 @@ use loopmeter_worker::{
 use web_sys::File;
 
 use crate::{
-    pricing::{self, Pricer},
+    pricing::{self, MonthPricer},
     settings::{Part, Published},
 };
 
@@ -229,9 +229,9 @@ impl Widget {
 }
 
 /// Gives the pricer once it has arrived. The first call starts to fetch it.
-fn fetched_once<F: Future<Output = Pricer> + 'static>(
+fn fetched_once<F: Future<Output = MonthPricer> + 'static>(
     fetch: impl Fn() -> F + Send + Sync,
-) -> impl Fn() -> Option<Pricer> + Send + Sync {
+) -> impl Fn() -> Option<MonthPricer> + Send + Sync {
     let (pricer, is_started) = (RwSignal::new(None), StoredValue::new(false));
     move || {
         if !std::mem::replace(&mut *is_started.write_value(), true) {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh32::xxh32;
 
 use crate::{
-    Request, Session, Settings, decode, encode,
+    Session, Settings, WorkerRequest, decode, encode,
     examples::OPENING,
     questions::{
         AnyQuestion, Diagnose, GetOutline, GetOverview, GetPrices, GetRows, Outline, Overview,
@@ -47,7 +47,7 @@ impl Opening {
             .into_iter()
             .filter(|&date| date > today)
             .find(|&date| {
-                session.handle(Request::Catalog(Ok(catalog.to_owned()), date));
+                session.handle(WorkerRequest::Catalog(Ok(catalog.to_owned()), date));
                 first_answers(&mut session) != answers
             });
         Self {
@@ -94,7 +94,7 @@ pub fn record_outline(
 fn session_of(id: &str, trace: &str, catalog: &str, today: Timestamp) -> Session {
     let mut session = Session::default();
     session.load(Traces::read(id, &mut trace.as_bytes(), Keep::Text));
-    session.handle(Request::Catalog(Ok(catalog.to_owned()), today));
+    session.handle(WorkerRequest::Catalog(Ok(catalog.to_owned()), today));
     session
 }
 
@@ -117,7 +117,7 @@ fn first_answers(session: &mut Session) -> Vec<(Vec<u8>, Vec<u8>)> {
     ];
     let requests = questions
         .into_iter()
-        .map(|question| Request::Ask(settings.clone(), question));
+        .map(|question| WorkerRequest::Ask(settings.clone(), question));
     requests
         .map(|request| (encode(&request), session.handle(request)))
         .collect()

@@ -8,7 +8,7 @@ use crate::{Session, Settings, examples::Generated, questions::AnyQuestion};
 /// From the page. Files come apart from these, as an array of `[name, File]` pairs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "one exists at a time, briefly")]
-pub enum Request {
+pub enum WorkerRequest {
     /// The catalog's text or why there is none, and today's date.
     Catalog(Result<String, String>, Timestamp),
     /// Replaces the traces with a generated example.
@@ -32,11 +32,11 @@ pub enum Reply {
 
 impl Session {
     /// Carries out a request, and returns its encoded answer.
-    pub fn handle(&mut self, request: Request) -> Vec<u8> {
+    pub fn handle(&mut self, request: WorkerRequest) -> Vec<u8> {
         match request {
-            Request::Catalog(text, today) => self.set_catalog(text, today),
-            Request::Generate(example) => self.load(example.traces()),
-            Request::Ask(settings, question) => {
+            WorkerRequest::Catalog(text, today) => self.set_catalog(text, today),
+            WorkerRequest::Generate(example) => self.load(example.traces()),
+            WorkerRequest::Ask(settings, question) => {
                 self.configure(settings);
                 return question.answer(self);
             }

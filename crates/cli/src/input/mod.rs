@@ -1,7 +1,7 @@
 //! Reads traces from files, folders and standard input.
 
 mod agent_folders;
-mod listing;
+mod file_list;
 mod memory;
 mod parallel;
 mod prefetch;
@@ -22,7 +22,7 @@ use loopmeter_report::{Keep, describe_problem};
 
 pub use self::runs::{StoredRun, StoredRuns};
 use self::{
-    listing::{Listing, unreadable},
+    file_list::{FileList, unreadable},
     parallel::Failure,
     prefetch::Prefetch,
     store::Store,
@@ -50,14 +50,14 @@ pub struct Inputs {
     types_by_folder: bool,
     /// The files that were found in the coding agents' own folders.
     #[arg(skip)]
-    found: Option<Listing>,
+    found: Option<FileList>,
 }
 
 impl Inputs {
     /// With no path, reads the logs in the coding agents' own folders, and not standard input.
     pub fn or_agent_folders(mut self) -> Result<Self> {
         if self.paths.is_empty() {
-            let mut found = Listing::default();
+            let mut found = FileList::default();
             for (folder, usual_path) in agent_folders::find() {
                 found.add_folder(&folder, usual_path.as_ref());
             }
@@ -79,7 +79,7 @@ impl Inputs {
             !(self.reads_standard_input() && io::stdin().is_terminal()),
             "name a trace file or folder, or pipe a trace in"
         );
-        let Listing {
+        let FileList {
             files, problems, ..
         } = self.list();
         let mut traces = progress::during(&files, |progress| {
@@ -104,14 +104,14 @@ impl Inputs {
         Ok(traces)
     }
 
-    fn list(&self) -> Listing {
-        let mut listing = self.found.clone().unwrap_or_default();
-        self.paths.iter().for_each(|path| listing.add(path));
+    fn list(&self) -> FileList {
+        let mut list = self.found.clone().unwrap_or_default();
+        self.paths.iter().for_each(|path| list.add(path));
         if self.reads_standard_input() {
-            listing.files.push("-".into());
+            list.files.push("-".into());
         }
-        listing.sort();
-        listing
+        list.sort();
+        list
     }
 }
 
@@ -175,7 +175,7 @@ pub fn report_problems(problems: &[Problem]) -> Exit {
 
 /// The files in a folder that would be read, less any that cannot be listed.
 pub fn traces_in(folder: &Path) -> Vec<PathBuf> {
-    let mut listing = Listing::default();
-    listing.add(folder);
-    listing.files
+    let mut list = FileList::default();
+    list.add(folder);
+    list.files
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use loopmeter_core::Spend;
 use loopmeter_import::Problem;
 use loopmeter_report::{
-    Accountant, CollectedStep, Preview, Run, RunAnalysis, SummaryOptions, spend::Item,
+    Accountant, CollectedStep, Run, RunAnalysis, StepsPreview, SummaryOptions, spend::ContextItem,
 };
 use rayon::prelude::*;
 
@@ -100,12 +100,12 @@ impl StoredRun {
     pub fn summarize(
         mut self,
         options: &SummaryOptions,
-        choose: fn(&RunAnalysis) -> Vec<Item>,
+        choose: fn(&RunAnalysis) -> Vec<ContextItem>,
     ) -> Result<(RunAnalysis, Vec<String>)> {
         if self.bytes() < LARGE_BYTES || !Accountant::can_stream(&self.run) {
             let run = self.load()?;
             let summary = RunAnalysis::of(&run, options);
-            let describe = |item: &Item| item.describe(&run.steps[item.step as usize - 1]);
+            let describe = |item: &ContextItem| item.describe(&run.steps[item.step as usize - 1]);
             let items = choose(&summary).iter().map(describe).collect();
             return Ok((summary, items));
         }
@@ -119,7 +119,7 @@ impl StoredRun {
 
     /// One thread reads and prices the steps while another replays them.
     pub(super) fn stream(&mut self, options: &SummaryOptions) -> Result<RunAnalysis> {
-        let mut preview = Preview::default();
+        let mut preview = StepsPreview::default();
         for piece in &self.pieces {
             preview.append(piece.preview.clone());
         }
@@ -150,7 +150,7 @@ impl StoredRun {
         Ok(accountant.finish(replayer))
     }
 
-    pub(super) fn describe(&self, item: &Item) -> Result<String> {
+    pub(super) fn describe(&self, item: &ContextItem) -> Result<String> {
         let mut index = item.step as usize - 1;
         for piece in &self.pieces {
             if index < piece.preview.steps {

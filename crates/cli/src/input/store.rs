@@ -15,7 +15,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use loopmeter_core::Step;
-use loopmeter_report::{CollectedStep, Collector, Preview};
+use loopmeter_report::{CollectedStep, Collector, StepsPreview};
 
 /// About what a step and a call take in memory, apart from their text.
 const STEP_BYTES: usize = 700;
@@ -30,7 +30,7 @@ pub struct Store {
 
 /// Some of a run's steps in a row.
 pub struct Piece {
-    pub preview: Preview,
+    pub preview: StepsPreview,
     /// About what they take in memory.
     pub bytes: usize,
     /// The steps, unless they are in the file.
@@ -72,7 +72,7 @@ impl Store {
     pub fn put(&self, collector: Collector) -> Result<Vec<(usize, Piece)>> {
         let (mut pieces, mut packed) = (Vec::new(), Vec::new());
         for (run, mut steps) in collector.into_steps() {
-            let preview = Preview::of(steps.iter().map(|step| &step.record));
+            let preview = StepsPreview::of(steps.iter().map(|step| &step.record));
             let (bytes, start) = (steps.iter().map(memory_bytes).sum(), packed.len() as u64);
             if self.held_bytes.load(Ordering::Relaxed) < self.max_held_bytes {
                 self.held_bytes.fetch_add(bytes, Ordering::Relaxed);

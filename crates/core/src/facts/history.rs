@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Code, Effect, Fingerprint, Policy,
-    fingerprint::{Outcome, Role},
+    fingerprint::{CallRole, Outcome},
     recent::RecentByHash,
     text::{hash_name, mix},
 };
@@ -34,7 +34,7 @@ const TALK_CODES: [Code; 4] = [
 
 /// The run so far.
 #[derive(Clone, Default)]
-pub(crate) struct History {
+pub(crate) struct RunHistory {
     memory: RunMemory,
     agents: RecentByHash<Box<AgentHistory>, AGENTS>,
     conversations: RecentByHash<Box<ConversationHistory>, AGENTS>,
@@ -49,7 +49,7 @@ pub(crate) struct History {
     has_text: bool,
 }
 
-impl History {
+impl RunHistory {
     /// Adds the next step.
     pub fn add(&mut self, step: &Fingerprint, policy: &Policy) -> Facts {
         self.step = self.step.saturating_add(1);
@@ -181,7 +181,7 @@ impl History {
             {
                 (agent.last_change, self.last_change) = (self.step, self.step);
             }
-            if call.role == Role::Delegation
+            if call.role == CallRole::Delegation
                 && let Some(repetition) =
                     self.shared.redelegation(call, agent.first_step, self.step)
             {
@@ -192,7 +192,7 @@ impl History {
             // own.
             let is_said = call.is_talk()
                 && !call.failed()
-                && (call.role == Role::Plan
+                && (call.role == CallRole::Plan
                     || call.result.digest.is_brief()
                     || !novelty.is_progress());
             if is_said || is_unrecorded || !novelty.is_progress() && policy.expects_call(call) {

@@ -16,6 +16,6 @@ mod trend;
 mod types;
 mod waits;
 
-pub(crate) use self::history::{AGENTS, History, MAIN};
+pub(crate) use self::history::{AGENTS, MAIN, RunHistory};
 pub use self::types::Reason;
 pub(crate) use self::types::{Difference, Facts, Novelty, Repetition, WaitLength};

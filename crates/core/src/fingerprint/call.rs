@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     arguments::{self, Arguments},
     content::{CallWords, Content},
-    effect::{Effect, Role},
+    effect::{CallRole, Effect},
     outcome::{self, Outcome},
     request::{CallRequest, RequestScan},
     shell, tool_name,
@@ -33,7 +33,7 @@ pub struct CallPrint {
     exact: u64,
     pub(crate) request: CallRequest,
     effect: Effect,
-    pub(crate) role: Role,
+    pub(crate) role: CallRole,
     handoff: Option<Box<str>>,
     /// A hash of the file that it replaces whole.
     pub(crate) overwrites: Option<u32>,
@@ -76,7 +76,7 @@ impl CallPrint {
         let reading = RequestScan::of(&name_parts, &arguments);
         let handoff = tool_name::handoff(tool, &name_parts, &arguments);
         let (effect, role) = match handoff {
-            Some((_, true)) => (Effect::Unknown, Role::Other),
+            Some((_, true)) => (Effect::Unknown, CallRole::Other),
             _ => tool_name::classify(tool, &arguments),
         };
         // A terminal shows the command before its output.
@@ -92,7 +92,7 @@ impl CallPrint {
         );
         let outcome = match result {
             Some(text) => {
-                let effect = if role == Role::Trial {
+                let effect = if role == CallRole::Trial {
                     Effect::Unknown
                 } else {
                     effect
@@ -110,7 +110,7 @@ impl CallPrint {
         let appends = arguments
             .text(&["mode", "append"])
             .is_some_and(|mode| matches!(mode, "a" | "append" | "true"));
-        let overwrites = (role == Role::Overwrite && !appends).then(|| {
+        let overwrites = (role == CallRole::Overwrite && !appends).then(|| {
             let file = arguments.text(&[
                 "path",
                 "file_path",
@@ -122,7 +122,7 @@ impl CallPrint {
             file.or_else(|| shell::overwritten_file(command?))
         });
         let delay = match (role, outcome) {
-            (Role::Wait, _) => reading.delays.fixed.max(reading.delays.given),
+            (CallRole::Wait, _) => reading.delays.fixed.max(reading.delays.given),
             _ if effect >= Effect::Change => 0,
             (_, Outcome::Pending) => reading.delays.fixed.max(reading.delays.at_most),
             _ => reading.delays.fixed,
@@ -176,7 +176,7 @@ impl CallPrint {
 
     /// Whether it only lets time pass.
     pub fn is_wait(&self) -> bool {
-        self.role == Role::Wait
+        self.role == CallRole::Wait
     }
 
     /// What it does: as the settings say, or else going by the tool's name and the command.
@@ -231,6 +231,6 @@ impl CallPrint {
 
     /// Whether the call is a way of saying something, and not of doing something.
     pub(crate) fn is_talk(&self) -> bool {
-        self.role == Role::Plan || self.handoff.is_some()
+        self.role == CallRole::Plan || self.handoff.is_some()
     }
 }

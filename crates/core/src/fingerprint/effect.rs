@@ -18,7 +18,7 @@ pub enum Effect {
 
 /// The part that a call plays in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Role {
+pub(crate) enum CallRole {
     /// It only lets time pass.
     Wait,
     /// It only writes down a thought or a plan.

@@ -26,7 +26,7 @@ pub use self::{
 pub(crate) use self::{
     call::MAX_ECHOED_WORDS,
     content::{Content, Digest, RECEIPT_WORDS},
-    effect::Role,
+    effect::CallRole,
     message::{IncomingMessage, MessageKind},
     number::{NUMBERS, Number, NumberKind},
     outcome::Outcome,

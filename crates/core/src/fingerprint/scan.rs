@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{BLOCK, Outline, WordBag, mix, outlines};
+use crate::text::{BLOCK, WordBag, WordBlock, mix, word_blocks};
 
 /// Past so many passages, the rest of a text is one more.
 const MAX_PASSAGES: usize = 16_384;
@@ -72,14 +72,14 @@ pub(super) fn scan(text: &[u8], is_search: bool) -> Scan {
     scan.passages.reserve(MAX_PASSAGES.min(text.len() / 24) + 1);
     scan.values.reserve(text.len() / BLOCK + 1);
     let (mut padded, mut sums) = ([0; size_of::<Window>()], [0; BLOCK]);
-    for outline in outlines(text) {
-        let window = window(text, outline.base, &mut padded);
+    for block in word_blocks(text) {
+        let window = window(text, block.base, &mut padded);
         if is_search {
-            scan.add_words(&outline, window, outline.decimals(), &mut sums);
+            scan.add_words(&block, window, block.decimals(), &mut sums);
         } else {
-            scan.add_words(&outline, window, 0, &mut sums);
+            scan.add_words(&block, window, 0, &mut sums);
         }
-        scan.cut(&outline, window, &sums);
+        scan.cut(&block, window, &sums);
     }
     scan.close(text.len(), scan.sum, true);
     scan
@@ -90,14 +90,14 @@ impl Scan {
     #[inline(always)]
     fn add_words(
         &mut self,
-        outline: &Outline,
+        block: &WordBlock,
         window: &Window,
         skipped: u64,
         sums: &mut [u64; BLOCK],
     ) {
         let (mut wording, mut sum, mut value_bytes) = (self.wording, self.sum, 0_u64);
-        for (first, last, bytes) in outline.words() {
-            let (hash, is_value) = (hash_at(window, first, last), bytes & outline.digits != 0);
+        for (first, last, bytes) in block.words() {
+            let (hash, is_value) = (hash_at(window, first, last), bytes & block.digits != 0);
             sums[first] = sum;
             sum = sum.wrapping_add(if bytes & skipped == 0 { hash } else { 0 });
             wording =
@@ -106,27 +106,26 @@ impl Scan {
             value_bytes |= select_unpredictable(is_value, bytes, 0);
         }
         (self.wording, self.sum) = (wording, sum);
-        self.words += outline.firsts.count_ones();
-        self.value_count += (outline.firsts & value_bytes).count_ones();
-        self.blank_bytes += (value_bytes | outline.spaces()).count_ones();
-        self.values
-            .push((outline.base, outline.firsts & value_bytes));
+        self.words += block.firsts.count_ones();
+        self.value_count += (block.firsts & value_bytes).count_ones();
+        self.blank_bytes += (value_bytes | block.spaces()).count_ones();
+        self.values.push((block.base, block.firsts & value_bytes));
     }
 
     #[inline(always)]
-    fn cut(&mut self, outline: &Outline, window: &Window, sums: &[u64; BLOCK]) {
-        let mut starts = outline.passage_starts;
+    fn cut(&mut self, block: &WordBlock, window: &Window, sums: &[u64; BLOCK]) {
+        let mut starts = block.passage_starts;
         while starts != 0 && self.passages.len() < MAX_PASSAGES {
             let first = starts.trailing_zeros() as usize % BLOCK;
-            let start = outline.base + first;
-            self.close(start, sums[first], outline.line_starts >> first & 1 == 1);
+            let start = block.base + first;
+            self.close(start, sums[first], block.line_starts >> first & 1 == 1);
             self.open = OpenPassage {
                 start,
                 sum_before: sums[first],
                 line_number: 0,
             };
-            if (outline.line_starts & outline.digits) >> first & 1 == 1 {
-                let last = first + (outline.lasts >> first).trailing_zeros() as usize;
+            if (block.line_starts & block.digits) >> first & 1 == 1 {
+                let last = first + (block.lasts >> first).trailing_zeros() as usize;
                 self.open.line_number = hash_at(window, first, last);
             }
             starts &= starts - 1;

@@ -1,6 +1,6 @@
 //! What a shell command does, going by the programs that it names.
 
-use super::effect::{Effect, Role};
+use super::effect::{CallRole, Effect};
 use crate::text::{NameParts, WordSet, hash_word, head};
 
 static READS: WordSet<128> = WordSet::new(
@@ -19,9 +19,9 @@ static SUITES: WordSet<32> =
 const MAX_LINE_BYTES: usize = 400;
 const MAX_LINES: usize = 16;
 
-pub(super) fn classify(command: &str) -> (Effect, Role) {
+pub(super) fn classify(command: &str) -> (Effect, CallRole) {
     if is_idle(command.trim_ascii()) {
-        return (Effect::ReadOnly, Role::Idle);
+        return (Effect::ReadOnly, CallRole::Idle);
     }
     let (mut script, mut lines) = (
         ScriptEffects::default(),
@@ -41,10 +41,10 @@ pub(super) fn classify(command: &str) -> (Effect, Role) {
     }
     let effect = script.strongest.unwrap_or(Effect::ReadOnly);
     let role = match effect {
-        Effect::Change if script.runs_after_change => Role::Trial,
-        Effect::Change if overwritten_file(command).is_some() => Role::Overwrite,
-        _ if script.programs == 1 && command.trim_ascii().starts_with("sleep ") => Role::Wait,
-        _ => Role::Other,
+        Effect::Change if script.runs_after_change => CallRole::Trial,
+        Effect::Change if overwritten_file(command).is_some() => CallRole::Overwrite,
+        _ if script.programs == 1 && command.trim_ascii().starts_with("sleep ") => CallRole::Wait,
+        _ => CallRole::Other,
     };
     (effect, role)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     arguments::Arguments,
-    effect::{Effect, Role},
+    effect::{CallRole, Effect},
     request::is_waiting,
     shell,
 };
@@ -58,7 +58,7 @@ pub(super) fn ships_changes(tool: &str) -> bool {
     is_shell(tool) || NameParts::of(tool).mentions(&RELEASES)
 }
 
-pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
+pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, CallRole) {
     let name = own_name(tool);
     if name.mentions(&SHELLS)
         && let Some(command) = arguments.text(&["command", "cmd", ""])
@@ -70,7 +70,7 @@ pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
             .text(&["method"])
             .and_then(|method| shell::by_method(method, url))
     {
-        return (effect, Role::Other);
+        return (effect, CallRole::Other);
     }
     // One tool may offer many actions, as an editor does with `view` and `insert`.
     let action = arguments.text(&["command", "action", "operation", "tool_name"]);
@@ -82,33 +82,33 @@ pub(super) fn classify(tool: &str, arguments: &Arguments) -> (Effect, Role) {
         .unwrap_or_else(|| by_name(&name))
 }
 
-fn by_name(name: &NameParts) -> (Effect, Role) {
+fn by_name(name: &NameParts) -> (Effect, CallRole) {
     static OVERWRITES: WordSet<16> = WordSet::new("write create save overwrite");
     static DELEGATES: WordSet<16> = WordSet::new("task agent subagent spawn");
     // A subscription's plan is a record like any other, so a planning tool has a short name.
     if name.mentions(&PLANS) && name.len() <= 2 && !name.mentions(&READS) {
-        return (Effect::ReadOnly, Role::Plan);
+        return (Effect::ReadOnly, CallRole::Plan);
     }
     let by_verb = |verb| match verb {
-        _ if is_waiting(verb) => Some((Effect::ReadOnly, Role::Wait)),
+        _ if is_waiting(verb) => Some((Effect::ReadOnly, CallRole::Wait)),
         _ if MAKES.has(verb) && name.iter().any(|&part| part != verb && RECORDS.has(part)) => {
-            Some((Effect::Outward, Role::Other))
+            Some((Effect::Outward, CallRole::Other))
         }
-        _ if READS.has(verb) => Some((Effect::ReadOnly, Role::Other)),
+        _ if READS.has(verb) => Some((Effect::ReadOnly, CallRole::Other)),
         // Writing to a running program's input is also how it is polled.
         _ if name.contains(&hash_word(b"stdin")) => None,
-        _ if OVERWRITES.has(verb) => Some((Effect::Change, Role::Overwrite)),
-        _ if CHANGES.has(verb) || DESTROYS.has(verb) => Some((Effect::Change, Role::Other)),
+        _ if OVERWRITES.has(verb) => Some((Effect::Change, CallRole::Overwrite)),
+        _ if CHANGES.has(verb) || DESTROYS.has(verb) => Some((Effect::Change, CallRole::Other)),
         _ => None,
     };
     // These are nouns as often as verbs, so `refund_status` is tried as a read first.
     name.iter().copied().find_map(by_verb).unwrap_or_else(|| {
         if name.mentions(&RELEASES) || name.mentions(&OUTWARD) && !name.mentions(&INPUTS) {
-            (Effect::Outward, Role::Other)
+            (Effect::Outward, CallRole::Other)
         } else if name.mentions(&DELEGATES) {
-            (Effect::Unknown, Role::Delegation)
+            (Effect::Unknown, CallRole::Delegation)
         } else {
-            (Effect::Unknown, Role::Other)
+            (Effect::Unknown, CallRole::Other)
         }
     })
 }

@@ -3,16 +3,17 @@
 mod bag;
 mod blocks;
 mod name;
-mod outline;
+
 mod sketch;
+mod word_block;
 mod word_set;
 mod words;
 
 pub(crate) use bag::WordBag;
 pub(crate) use blocks::{BLOCK, Block};
 pub(crate) use name::NameParts;
-pub(crate) use outline::{Outline, outlines};
 pub(crate) use sketch::{Sketch, Sketcher};
+pub(crate) use word_block::{WordBlock, word_blocks};
 pub(crate) use word_set::WordSet;
 pub(crate) use words::{Word, find_word, for_each_word, hash_word, hash_word_at};
 pub(crate) use xxhash_rust::xxh3::xxh3_64 as hash;

@@ -1,6 +1,6 @@
 //! A text's words, with hashes that ignore case.
 
-use super::{mix, outlines};
+use super::{mix, word_blocks};
 
 /// A run of letters and digits, or one character of a script written without spaces.
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,12 +90,12 @@ pub(crate) fn for_each_word(text: &[u8], mut visit: impl FnMut(Word)) {
 /// Where the first word that passes `test` ends.
 #[inline]
 pub(crate) fn find_word(text: &[u8], mut test: impl FnMut(Word) -> bool) -> Option<usize> {
-    for outline in outlines(text) {
-        for (first, last, bytes) in outline.words() {
-            let (start, end) = (outline.base + first, outline.base + last + 1);
-            let is_value = bytes & outline.digits != 0;
+    for block in word_blocks(text) {
+        for (first, last, bytes) in block.words() {
+            let (start, end) = (block.base + first, block.base + last + 1);
+            let is_value = bytes & block.digits != 0;
             let (start_bytes, hash) = (load(text, start, end), hash_word_at(text, start, end));
-            let starts_line = outline.line_starts >> first & 1 == 1;
+            let starts_line = block.line_starts >> first & 1 == 1;
             if test(Word {
                 start,
                 end,

@@ -3,7 +3,7 @@
 use loopmeter_core::format;
 
 use super::{
-    Costs, Field, GuardEffect, Input, InputSource, Sample, Workload,
+    Costs, Field, ForecastInput, GuardEffect, InputSource, Sample, Workload,
     day_prices::{CallsCost, DayPrices},
     ramp::Ramp,
     sample::StepClass,
@@ -203,7 +203,7 @@ impl Basis<'_> {
     }
 
     /// Every input of an average run, and whether it is measured or assumed.
-    pub fn inputs(&self) -> Vec<Input> {
+    pub fn inputs(&self) -> Vec<ForecastInput> {
         if self.is_export() {
             return Vec::new();
         }
@@ -226,22 +226,26 @@ impl Basis<'_> {
             } else {
                 field.show(workload[field])
             };
-            Input::new(field.info().label, value, origin)
+            ForecastInput::new(field.info().label, value, origin)
         };
         let fields = Field::ALL
             .into_iter()
             .filter(|&field| field != Field::RunsPerMonth);
-        let mut inputs: Vec<Input> = fields.map(field_input).collect();
+        let mut inputs: Vec<ForecastInput> = fields.map(field_input).collect();
         if let Self::Measured { sample, .. } = self {
             let runs = format::count(sample.runs().into());
-            inputs.push(Input::new(
+            inputs.push(ForecastInput::new(
                 "Runs in the sample",
                 runs,
                 InputSource::Measured,
             ));
             if let Some(tokens) = sample.prompt_tokens.filter(|_| sample.estimated_runs > 0) {
                 let tokens = format::counted(tokens, "token");
-                inputs.push(Input::new("Prompt and tools", tokens, InputSource::Assumed));
+                inputs.push(ForecastInput::new(
+                    "Prompt and tools",
+                    tokens,
+                    InputSource::Assumed,
+                ));
             }
         }
         inputs

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// One input of a forecast, to show with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Input {
+pub struct ForecastInput {
     /// What it is.
     pub label: String,
     /// Its value, as text.
@@ -13,7 +13,7 @@ pub struct Input {
     pub origin: InputSource,
 }
 
-impl Input {
+impl ForecastInput {
     pub(super) fn new(label: &str, value: String, origin: InputSource) -> Self {
         Self {
             label: label.to_owned(),
@@ -23,7 +23,7 @@ impl Input {
     }
 }
 
-/// How far an [`Input`] can be trusted.
+/// How far an [`ForecastInput`] can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum InputSource {
     /// Real runs recorded it.

@@ -41,7 +41,7 @@ use self::{day_prices::DayPrices, ramp::Ramp, spread::TokenCounter};
 use crate::{Catalog, Model, Term, custom_prices_note, estimate::LARGEST_WINDOW};
 
 pub use self::basis::Basis;
-pub use self::inputs::{Input, InputSource};
+pub use self::inputs::{ForecastInput, InputSource};
 pub use self::month::Terms;
 pub use self::presets::WorkloadPreset;
 pub use self::results::{Burn, Delta, Monthly, Net, Projection, Row, Series, good_runs};

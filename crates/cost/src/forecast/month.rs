@@ -3,7 +3,7 @@
 use loopmeter_core::format::{count, counted, dollars};
 
 use super::{
-    AS_RECORDED, Costs, Delta, Field, GuardEffect, Input, InputSource, Monthly, Net,
+    AS_RECORDED, Costs, Delta, Field, ForecastInput, GuardEffect, InputSource, Monthly, Net,
     PUBLIC_GOOD_RUNS, Projection, Row, RunCosts, SampleInfo, runs_by_dates, threshold_label,
 };
 
@@ -124,25 +124,25 @@ impl RunCosts {
         Some(invoice / (costs.useful + costs.waste)).filter(|runs| runs.is_finite() && *runs >= 0.0)
     }
 
-    fn all_inputs(&self, terms: &Terms, runs: f64, is_invoiced: bool) -> Vec<Input> {
+    fn all_inputs(&self, terms: &Terms, runs: f64, is_invoiced: bool) -> Vec<ForecastInput> {
         let runs_label = Field::RunsPerMonth.info().label;
         let mut inputs = match terms.invoice.filter(|_| is_invoiced) {
             Some(invoice) => vec![
-                Input::new("A month's invoice", dollars(invoice), InputSource::Assumed),
-                Input::new(runs_label, count(runs), InputSource::Estimated),
+                ForecastInput::new("A month's invoice", dollars(invoice), InputSource::Assumed),
+                ForecastInput::new(runs_label, count(runs), InputSource::Estimated),
             ],
             None => vec![match self.runs_by_dates(terms) {
-                Some(_) => Input::new(
+                Some(_) => ForecastInput::new(
                     runs_label,
                     format!("{}, by the runs' dates", count(runs)),
                     InputSource::Estimated,
                 ),
-                None => Input::new(runs_label, count(runs), InputSource::Assumed),
+                None => ForecastInput::new(runs_label, count(runs), InputSource::Assumed),
             }],
         };
         if let Some(days) = self.sample.as_ref().and_then(|sample| sample.export_days) {
             inputs.pop();
-            inputs.push(Input::new(
+            inputs.push(ForecastInput::new(
                 "Days in the export",
                 count(days.into()),
                 InputSource::Measured,
@@ -151,7 +151,7 @@ impl RunCosts {
         }
         inputs.extend(self.inputs.iter().cloned());
         let guard = threshold_label(terms.stop_after).to_lowercase();
-        inputs.push(Input::new("Threshold", guard, InputSource::Assumed));
+        inputs.push(ForecastInput::new("Threshold", guard, InputSource::Assumed));
         if terms.stop_after.is_some() {
             let (source, origin) = match &self.sample {
                 None => {
@@ -164,8 +164,8 @@ impl RunCosts {
                 Some(_) => ("as in these runs".to_owned(), InputSource::Measured),
             };
             let cost = (terms.stop_cost).map_or("running it again".to_owned(), dollars);
-            inputs.push(Input::new("Good runs stopped", source, origin));
-            inputs.push(Input::new(
+            inputs.push(ForecastInput::new("Good runs stopped", source, origin));
+            inputs.push(ForecastInput::new(
                 "Cost of a wrong stop",
                 cost,
                 InputSource::Assumed,

@@ -6,7 +6,7 @@ use loopmeter_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{AS_RECORDED, Input, ModelInfo, SampleInfo, threshold_label};
+use super::{AS_RECORDED, ForecastInput, ModelInfo, SampleInfo, threshold_label};
 use crate::Availability;
 
 /// A month on each chosen model: the same steps at other prices.
@@ -25,7 +25,7 @@ pub struct Projection {
     /// What is known of the real runs; `None` for described work.
     pub sample: Option<SampleInfo>,
     /// What it rests on.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<ForecastInput>,
     /// Whatever makes the figures less than exact.
     pub caveats: Vec<String>,
     /// Which prices it uses, in whole sentences.

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Workload, volume::per_month};
+use super::{ForecastInput, Workload, volume::per_month};
 use crate::Availability;
 
 /// The name of the line on which each call is priced at the model that made it.
@@ -23,7 +23,7 @@ pub struct RunCosts {
     /// What is known of the real runs; `None` for described work.
     pub sample: Option<SampleInfo>,
     /// What the sums rest on.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<ForecastInput>,
     /// Whatever makes them less than exact.
     pub caveats: Vec<String>,
     /// Which prices they use, in whole sentences.

@@ -5,7 +5,7 @@ use loopmeter_core::json::Json;
 use crate::dialect::{self, Tools};
 use crate::output::Output;
 use crate::reader::{Container, Holds, reader};
-use crate::spans::{Activity, Prompt, Span, SpanFormat, Spans, Traces};
+use crate::spans::{Activity, Prompt, Span, SpanFormat, SpanTraces, Spans};
 
 pub static CONTAINER: Container = Container {
     recognises,
@@ -21,7 +21,7 @@ fn recognises(record: Json) -> bool {
 struct AgentsSdk;
 
 impl SpanFormat for AgentsSdk {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output) {
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output) {
         let data = record.key("span_data");
         let mut span = Span {
             format: "openai-agents",

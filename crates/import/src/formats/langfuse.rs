@@ -6,7 +6,9 @@ use loopmeter_core::json::Json;
 use crate::dialect::{self, Call};
 use crate::output::Output;
 use crate::reader::{Container, Holds, reader};
-use crate::spans::{Activity, Attributes, Prompt, Span, SpanFormat, Spans, Traces, conventions};
+use crate::spans::{
+    Activity, Attributes, Prompt, Span, SpanFormat, SpanTraces, Spans, conventions,
+};
 
 pub static CONTAINER: Container = Container {
     recognises,
@@ -136,7 +138,7 @@ fn span(observation: Json) -> Span {
 struct Langfuse;
 
 impl SpanFormat for Langfuse {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output) {
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output) {
         // A download can list its observations twice, once without their inputs and outputs.
         let listed = record
             .key("observations")

@@ -5,7 +5,7 @@ use loopmeter_core::json::Json;
 use crate::dialect::{self, ReportedUsage, Tools};
 use crate::output::Output;
 use crate::reader::{Container, Holds, reader};
-use crate::spans::{Activity, Prompt, Span, SpanFormat, Spans, Traces};
+use crate::spans::{Activity, Prompt, Span, SpanFormat, SpanTraces, Spans};
 
 pub static CONTAINER: Container = Container {
     recognises,
@@ -23,7 +23,7 @@ fn recognises(record: Json) -> bool {
 struct LangSmith;
 
 impl SpanFormat for LangSmith {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output) {
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output) {
         if record.get("post|patch").is_array() {
             for run in record
                 .key("post")
@@ -38,7 +38,7 @@ impl SpanFormat for LangSmith {
     }
 }
 
-fn read_run(run: Json, trace: Json, parent: Json, traces: &mut Traces, out: &mut Output) {
+fn read_run(run: Json, trace: Json, parent: Json, traces: &mut SpanTraces, out: &mut Output) {
     let (id, kind, error) = (
         run.get("id|run_id"),
         run.key("run_type"),

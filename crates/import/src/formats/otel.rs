@@ -4,7 +4,7 @@ use loopmeter_core::json::{Json, Time};
 
 use crate::output::Output;
 use crate::reader::{Container, Holds, reader};
-use crate::spans::{Attributes, Span, SpanFormat, Spans, Traces, conventions};
+use crate::spans::{Attributes, Span, SpanFormat, SpanTraces, Spans, conventions};
 
 pub static CONTAINER: Container = Container {
     recognises,
@@ -44,7 +44,7 @@ fn recognises(record: Json) -> bool {
         || groups.items().take(8).any(recognises)
 }
 
-fn read_span(json: Json, traces: &mut Traces, out: &mut Output) {
+fn read_span(json: Json, traces: &mut SpanTraces, out: &mut Output) {
     let status = json.get("status.code|status.status_code|status_code|status");
     let mut span = Span {
         id: id(json).or(json.key("id")).text().into_owned(),
@@ -89,7 +89,7 @@ fn read_span(json: Json, traces: &mut Traces, out: &mut Output) {
 struct Otel;
 
 impl SpanFormat for Otel {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output) {
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output) {
         if is_span(record) {
             read_span(record, traces, out);
         }

@@ -7,7 +7,7 @@ use loopmeter_core::json::{Document, Time, same_name};
 /// Whether a table has the column with this name.
 type HasColumn<'a> = &'a dyn Fn(&str) -> bool;
 
-pub struct Table {
+pub struct CsvTable {
     reader: Reader,
     columns: Vec<String>,
     holds_spans: bool,
@@ -20,7 +20,7 @@ pub struct Table {
     pub row_bytes: usize,
 }
 
-impl Table {
+impl CsvTable {
     /// The table that this line is the header of, if its columns are those of spans or of a usage export.
     pub fn from_header(line: &str, is_usage_export: fn(HasColumn) -> bool) -> Option<Self> {
         let is_plain = |c: char| c.is_alphanumeric() || "\"_-. ,;\t|".contains(c);

@@ -33,15 +33,15 @@ pub fn sorted(keys: impl Iterator<Item = (i64, i64)>) -> Vec<usize> {
 
 /// A format whose records are spans.
 pub trait SpanFormat {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output);
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output);
 }
 
 /// The reader of such a format.
-pub struct Spans<F>(Traces, PhantomData<F>);
+pub struct Spans<F>(SpanTraces, PhantomData<F>);
 
 impl<F> Default for Spans<F> {
     fn default() -> Self {
-        Self(Traces::default(), PhantomData)
+        Self(SpanTraces::default(), PhantomData)
     }
 }
 
@@ -56,14 +56,14 @@ impl<F: SpanFormat> Reader for Spans<F> {
 }
 
 #[derive(Default)]
-pub struct Traces {
+pub struct SpanTraces {
     traces: Vec<(RunId, Vec<Span>)>,
     by_id: HashMap<String, usize>,
     /// The trace and position of the latest span with each id.
     places: HashMap<String, (usize, usize)>,
 }
 
-impl Traces {
+impl SpanTraces {
     /// Adds a span, or fills in one that has been seen before.
     pub fn add(&mut self, trace: Option<String>, span: Span, out: &mut Output) {
         out.found_steps = true;

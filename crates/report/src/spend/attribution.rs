@@ -11,7 +11,7 @@ use loopmeter_cost::Cost;
 use loopmeter_import::RunInfo;
 
 use super::{
-    Item, Origin,
+    ContextItem, Origin,
     context::{Context, LatestStep},
     origin::add_parts,
 };
@@ -24,7 +24,7 @@ const COMPACTED_SHARE: f64 = 0.5;
 
 /// How one step's prompt follows from the one before it in its context.
 #[derive(Clone, Debug)]
-pub(super) struct Prompt {
+pub(super) struct PromptChange {
     /// The number of the context, from 0 in order of first use.
     pub context: usize,
     pub tokens: f64,
@@ -42,9 +42,9 @@ pub(super) struct Sent<'a> {
     pub index: usize,
     pub step: &'a StepRecord,
     pub usd: Dollars,
-    pub prompt: &'a Prompt,
+    pub prompt: &'a PromptChange,
     /// The items that it is the first to send.
-    pub items: &'a [Item],
+    pub items: &'a [ContextItem],
 }
 
 impl Sent<'_> {
@@ -85,12 +85,12 @@ pub struct StepParts<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Attribution {
     /// Everything that entered a context, in order.
-    pub items: Vec<Item>,
+    pub items: Vec<ContextItem>,
     /// The dollars of each origin, and then of each of `tools`.
     pub(super) usd: Vec<f64>,
     pub(super) tools: Vec<String>,
     /// One for each step; `None` where the step is not one request with a known prompt.
-    pub(super) prompts: Vec<Option<Prompt>>,
+    pub(super) prompts: Vec<Option<PromptChange>>,
 }
 
 /// How much of an [`Attribution`] to keep. All but its sums grow with the run.
@@ -128,9 +128,9 @@ impl Attribution {
     }
 
     /// The items that cost most, or that were sent most where there are no prices.
-    pub fn dearest(&self, most: usize) -> Vec<Item> {
-        let rank = |item: &Item| (item.usd, item.tokens * f64::from(item.sent));
-        let mut dearest: Vec<Item> = Vec::new();
+    pub fn dearest(&self, most: usize) -> Vec<ContextItem> {
+        let rank = |item: &ContextItem| (item.usd, item.tokens * f64::from(item.sent));
+        let mut dearest: Vec<ContextItem> = Vec::new();
         for item in &self.items {
             let place = dearest.partition_point(|other| rank(other) >= rank(item));
             if place < most {
@@ -175,7 +175,7 @@ impl<'a> Attributor<'a> {
     }
 
     /// Adds the next step. It has no prompt unless it is one request of a known size.
-    pub fn add(&mut self, step: &StepRecord, cost: &Cost) -> Option<Prompt> {
+    pub fn add(&mut self, step: &StepRecord, cost: &Cost) -> Option<PromptChange> {
         if self.kept < Kept::Items {
             self.attribution.items.clear();
         }
@@ -245,7 +245,7 @@ impl Attribution {
         size: f64,
         number: usize,
         context: &mut Context,
-    ) -> Prompt {
+    ) -> PromptChange {
         let first = self.items.len();
         let room = (size - context.opening()).max(0.0);
         let (mut kept, mut is_compacted) = (1.0, false);
@@ -275,7 +275,7 @@ impl Attribution {
         if kept < 1.0 {
             context.shrink(kept, size, &mut self.items);
         }
-        Prompt {
+        PromptChange {
             context: number,
             tokens: size,
             opening: context.latest.as_ref().map_or(size, |_| context.opening()),
@@ -319,7 +319,7 @@ impl Attribution {
 
     fn add(&mut self, part: usize, index: usize, call: usize, tokens: f64) {
         if tokens > 0.0 {
-            self.items.push(Item {
+            self.items.push(ContextItem {
                 step: index as u32 + 1,
                 tokens,
                 sent: 1,
@@ -344,7 +344,7 @@ impl Attribution {
         &mut self,
         step: &StepRecord,
         cost: &Cost,
-        prompt: &Prompt,
+        prompt: &PromptChange,
         context: &mut Context,
         usd: &mut Vec<f64>,
     ) {

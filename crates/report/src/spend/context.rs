@@ -3,7 +3,7 @@
 //! A step charges every item at once, by adding to one running price per token. An item's cost is
 //! settled from that price when it leaves, so a step takes the same time however much is held.
 
-use super::{Item, Origin};
+use super::{ContextItem, Origin};
 use crate::StepRecord;
 
 const OPENING: usize = Origin::OpeningPrompt as usize;
@@ -79,7 +79,7 @@ impl Context {
     }
 
     /// Keeps this share of the history, and at most so many tokens of the opening prompt.
-    pub fn shrink(&mut self, share: f64, max_opening: f64, items: &mut [Item]) {
+    pub fn shrink(&mut self, share: f64, max_opening: f64, items: &mut [ContextItem]) {
         let opening = self.opening().min(max_opening);
         self.tokens.iter_mut().for_each(|tokens| *tokens *= share);
         self.tokens[OPENING] = opening;
@@ -92,7 +92,7 @@ impl Context {
     }
 
     /// Charges everything held for one more step.
-    pub fn charge(&mut self, per_token: f64, items: &mut [Item]) {
+    pub fn charge(&mut self, per_token: f64, items: &mut [ContextItem]) {
         self.paid += per_token * self.scale;
         self.sent += 1;
         if let Some(opening) = self.opening_item {
@@ -102,7 +102,7 @@ impl Context {
     }
 
     /// Takes an item that has paid for its first sending.
-    pub fn hold(&mut self, index: usize, item: &Item) {
+    pub fn hold(&mut self, index: usize, item: &ContextItem) {
         let part = usize::from(item.part);
         self.tokens.resize(self.tokens.len().max(part + 1), 0.0);
         self.tokens[part] += item.tokens;
@@ -122,7 +122,7 @@ impl Context {
     }
 
     /// Brings each item's cost up to date.
-    pub fn settle(&mut self, items: &mut [Item]) {
+    pub fn settle(&mut self, items: &mut [ContextItem]) {
         for held in &mut self.history {
             items[held.item as usize].usd += held.units * (self.paid - held.paid);
             items[held.item as usize].sent += self.sent - held.sent;

@@ -7,7 +7,7 @@ use crate::{StepRecord, excerpt};
 
 /// One thing that entered a context.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Item {
+pub struct ContextItem {
     /// The step that it belongs to, from 1.
     pub step: u32,
     /// Its size when it was first sent.
@@ -21,7 +21,7 @@ pub struct Item {
     pub(super) call: u32,
 }
 
-impl Item {
+impl ContextItem {
     /// Where it came from.
     pub fn origin(&self) -> Origin {
         Origin::of_part(self.part.into())

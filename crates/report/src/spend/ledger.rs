@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Attribution, Fix, FixKind, Origin, Period, Spending, WhatIf, fixes::StepCost, origin::add_parts,
 };
-use crate::{Bill, Preview, Run, StepRecord};
+use crate::{Bill, Run, StepRecord, StepsPreview};
 
 /// How many what-ifs a run remembers its costs under, so that a new filter replays nothing.
 const WHAT_IFS_KEPT: usize = 8;
@@ -154,7 +154,7 @@ impl Ledger {
         spending: &Spending,
         day_of: &dyn Fn(Timestamp) -> NaiveDate,
     ) {
-        let (preview, model) = (Preview::of(&run.steps), bill.assumed_model.as_deref());
+        let (preview, model) = (StepsPreview::of(&run.steps), bill.assumed_model.as_deref());
         let mut writer = LedgerWriter::new(&run.info, &preview, model, Box::new(day_of));
         Attribution::visiting(run, bill, &mut |parts| {
             writer.add(&run.steps[parts.index], bill.steps[parts.index], parts.usd);
@@ -205,7 +205,7 @@ pub(crate) struct LedgerWriter<'a> {
 impl<'a> LedgerWriter<'a> {
     pub fn new(
         info: &'a RunInfo,
-        preview: &Preview,
+        preview: &StepsPreview,
         assumed_model: Option<&'a str>,
         day_of: Box<dyn Fn(Timestamp) -> NaiveDate + 'a>,
     ) -> Self {

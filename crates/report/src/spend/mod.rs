@@ -1,6 +1,6 @@
 //! Where the money went, and what could have been avoided. This is advice, and never stops an agent.
 //!
-//! A [`Spending`] shares one run's bill among the [`Item`]s that filled its context, and finds each
+//! A [`Spending`] shares one run's bill among the [`ContextItem`]s that filled its context, and finds each
 //! [`Fix`]. A [`WhatIf`] reprices the same steps under a change. A [`Ledger`] sums many runs by
 //! day, project, model, tool or agent. All take time in proportion to the steps.
 
@@ -22,7 +22,7 @@ pub(crate) use self::{attribution::Kept, ledger::LedgerWriter, spending::Spendin
 pub use self::{
     attribution::{Attribution, StepParts},
     fixes::{Fix, FixKind},
-    item::Item,
+    item::ContextItem,
     ledger::{Breakdown, Dimension, Filter, Ledger, LedgerRun, RunSummary, Selection, Total},
     lifetime::CacheLifetime,
     misses::{CacheMiss, CacheMisses, MissCause},

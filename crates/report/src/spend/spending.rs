@@ -12,10 +12,10 @@ use super::{
     fixes::{self, Avoidable, StepCost},
     misses::MissFinder,
     reprice::Repricer,
-    waits::{self, Activity},
+    waits::{self, StepActivity},
     what_if::WhatIfReplayer,
 };
-use crate::{Bill, Preview, Pricing, Replay, Run, StepRecord};
+use crate::{Bill, Pricing, Replay, Run, StepRecord, StepsPreview};
 
 /// One run's bill by origin, and the parts of it that could be avoided.
 #[derive(Clone, Debug)]
@@ -35,8 +35,12 @@ pub struct Spending {
 impl Spending {
     /// Works it out for a priced and replayed run.
     pub fn of(run: &Run, bill: &Bill, replay: &Replay, pricing: &Pricing) -> Self {
-        let mut tracker =
-            SpendingTracker::new(&run.info, &Preview::of(&run.steps), pricing, Kept::Prompts);
+        let mut tracker = SpendingTracker::new(
+            &run.info,
+            &StepsPreview::of(&run.steps),
+            pricing,
+            Kept::Prompts,
+        );
         for ((step, &usd), cost) in run.steps.iter().zip(&bill.steps).zip(&bill.costs) {
             tracker.add(step, usd, cost);
         }
@@ -118,7 +122,7 @@ pub(crate) struct SpendingTracker<'a> {
     miss_finder: Option<MissFinder>,
     misses: Vec<CacheMiss>,
     times: Vec<Option<Timestamp>>,
-    activities: Vec<Activity>,
+    activities: Vec<StepActivity>,
     trials: Vec<FixTrial>,
 }
 
@@ -131,7 +135,12 @@ struct FixTrial {
 }
 
 impl<'a> SpendingTracker<'a> {
-    pub fn new(info: &'a RunInfo, preview: &Preview, pricing: &Pricing<'a>, kept: Kept) -> Self {
+    pub fn new(
+        info: &'a RunInfo,
+        preview: &StepsPreview,
+        pricing: &Pricing<'a>,
+        kept: Kept,
+    ) -> Self {
         let uses_cache = preview.uses_cache;
         let trial = |kind: FixKind| FixTrial {
             replayer: WhatIfReplayer::new(kind.what_if(), uses_cache),
@@ -185,7 +194,7 @@ impl<'a> SpendingTracker<'a> {
                 trial.add(sent, replayed.usd);
             }
             self.misses.extend(miss);
-            self.activities.push(Activity::of(sent));
+            self.activities.push(StepActivity::of(sent));
         }
         &self.attributor.step_usd
     }

@@ -23,14 +23,14 @@ pub struct Wait {
 
 /// What a step that has a prompt did, as far as waiting goes.
 #[derive(Clone, Copy)]
-pub(super) struct Activity {
+pub(super) struct StepActivity {
     step: u32,
     context: u32,
     has_calls: bool,
     only_waits: bool,
 }
 
-impl Activity {
+impl StepActivity {
     pub fn of(sent: Sent) -> Self {
         let calls = sent.step.fingerprint.calls();
         Self {
@@ -43,7 +43,7 @@ impl Activity {
 }
 
 pub(super) fn find(
-    activities: &[Activity],
+    activities: &[StepActivity],
     times: &[Option<Timestamp>],
     bill: &Bill,
     replay: &Replay,

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::Question;
 use crate::{
     Session,
-    view::{Analysed, Cell, CurvePoint, Inspection, Money, RowIndex, RowQuery, Rows},
+    view::{Analysed, CurvePoint, Inspection, Money, RowIndex, RowQuery, StepRows, StripCell},
 };
 
 const MOST_RUNS_LISTED: usize = 200;
@@ -55,7 +55,7 @@ pub struct Shown {
     /// The model that picks the policy's section.
     pub model: Option<String>,
     /// Its strip of steps.
-    pub strip: Vec<Cell>,
+    pub strip: Vec<StripCell>,
     /// Two repeats of its main loop, to compare.
     pub pair: Option<(u32, u32)>,
     /// Where that loop starts in the folded list of steps, and that list's length.
@@ -216,15 +216,15 @@ impl GetRows {
 }
 
 impl Question for GetRows {
-    type Answer = Rows;
+    type Answer = StepRows;
 
-    fn answer(self, session: &mut Session) -> Rows {
+    fn answer(self, session: &mut Session) -> StepRows {
         let kept = session
             .row_index
             .take()
             .filter(|index| index.query == self.query);
         let Some(run) = session.shown() else {
-            return Rows::default();
+            return StepRows::default();
         };
         let index: RowIndex = kept.unwrap_or_else(|| run.index(self.query));
         let rows = run.rows(&index, self.offset, GetRows::COUNT);

@@ -14,8 +14,8 @@ pub use self::{
     diff::DiffPart,
     inspect::{Inspection, StepHeading, StepSection},
     money::{Charge, Money},
-    rows::{Fold, Match, Row, RowIndex, RowQuery, Rows},
-    strip::Cell,
+    rows::{Fold, Match, RowIndex, RowQuery, StepRow, StepRows},
+    strip::StripCell,
 };
 
 /// A run with its prices and the guard's decisions.

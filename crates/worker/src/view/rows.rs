@@ -24,18 +24,18 @@ pub struct RowQuery {
 
 /// A stretch of the list.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Rows {
+pub struct StepRows {
     /// Rows in the whole list.
     pub total: u32,
     /// The position of the first of `rows`.
     pub offset: u32,
     /// The rows asked for.
-    pub rows: Vec<Row>,
+    pub rows: Vec<StepRow>,
 }
 
 /// One step, or the head of a fold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Row {
+pub struct StepRow {
     /// The step, or the fold's first.
     pub step: u32,
     /// Set on the head of a fold.
@@ -140,7 +140,7 @@ impl Analysed<'_> {
     }
 
     /// Up to `count` rows from `offset`, or the last ones when that is past the end.
-    pub fn rows(&self, index: &RowIndex, offset: u32, count: u32) -> Rows {
+    pub fn rows(&self, index: &RowIndex, offset: u32, count: u32) -> StepRows {
         let total = index.entries.len() as u32;
         let offset = offset.min(total.saturating_sub(count));
         let stop = self.replay.stop().map_or(u32::MAX, |stop| stop.step);
@@ -163,7 +163,7 @@ impl Analysed<'_> {
             let decision = &self.replay.decisions[index as usize];
             let step = self.run.text(decision.step)?;
             let call = step.calls.first();
-            Some(Row {
+            Some(StepRow {
                 step: decision.step,
                 fold: heads.zip(finding).map(|(index, finding)| Fold {
                     finding: index,
@@ -187,7 +187,7 @@ impl Analysed<'_> {
                 level: decision.level.filter(|_| decision.step <= stop),
             })
         });
-        Rows {
+        StepRows {
             total,
             offset,
             rows: rows.collect(),

@@ -15,7 +15,7 @@ const LEAD_IN_STEPS: usize = 4;
 
 /// One or more neighbouring steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cell {
+pub struct StripCell {
     /// Its first step.
     pub first: u32,
     /// Its last step.
@@ -30,7 +30,7 @@ pub struct Cell {
     pub action: String,
 }
 
-impl Cell {
+impl StripCell {
     /// Whether most of its steps were wasted.
     pub fn is_mostly_repeats(&self) -> bool {
         self.wasted * 2 > self.last - self.first
@@ -39,7 +39,7 @@ impl Cell {
 
 impl Analysed<'_> {
     /// The strip, closest up around the step `focus`.
-    pub fn strip(&self, focus: Option<u32>) -> Vec<Cell> {
+    pub fn strip(&self, focus: Option<u32>) -> Vec<StripCell> {
         let mut ranges = ranges(self.run.steps.len(), focus.map(|step| step as usize - 1));
         // The stop is drawn on a cell's edge, so a shared cell is cut there.
         let stop = self.replay.stop().map_or(0, |stop| stop.step as usize);
@@ -53,9 +53,9 @@ impl Analysed<'_> {
         ranges.into_iter().map(|range| self.cell(range)).collect()
     }
 
-    fn cell(&self, range: Range<usize>) -> Cell {
+    fn cell(&self, range: Range<usize>) -> StripCell {
         let decisions = &self.replay.decisions[range.clone()];
-        Cell {
+        StripCell {
             first: range.start as u32 + 1,
             last: range.end as u32,
             risk: decisions

@@ -3,7 +3,7 @@
 use loopmeter_core::{Level, Policy};
 use loopmeter_report::VerdictKind;
 use loopmeter_worker::{
-    Request,
+    WorkerRequest,
     examples::{EXAMPLES, Example, Group, WIDGET_PAIRS},
     questions::{Diagnose, GetOutline, GetPrices, Plan},
 };
@@ -151,7 +151,7 @@ fn detection_goes_on_without_a_catalog() {
     let mut page = Page::open("tool-retry");
     let priced = page.shown().report;
     page.session
-        .handle(Request::Catalog(Ok("<html>".to_owned()), TODAY));
+        .handle(WorkerRequest::Catalog(Ok("<html>".to_owned()), TODAY));
     let unpriced = page.shown().report;
     assert_eq!(
         (unpriced.stop_step, unpriced.cost_usd.known()),

@@ -10,7 +10,7 @@ mod tuning;
 use loopmeter_core::{Policy, Timestamp};
 use loopmeter_report::{Keep, Traces};
 use loopmeter_worker::{
-    Request, Session, Settings, decode, encode,
+    Session, Settings, WorkerRequest, decode, encode,
     examples::Example,
     questions::{GetOverview, Question, Shown},
 };
@@ -36,7 +36,7 @@ struct Page {
 impl Page {
     fn open(id: &str) -> Self {
         let mut session = Session::default();
-        session.handle(Request::Catalog(Ok(CATALOG.to_owned()), TODAY));
+        session.handle(WorkerRequest::Catalog(Ok(CATALOG.to_owned()), TODAY));
         session.load(match Example::find(id).unwrap().generated {
             Some(generated) => generated.traces(),
             None => Traces::read(id, &mut stored(id).as_bytes(), Keep::Text),
@@ -51,7 +51,7 @@ impl Page {
     }
 
     fn ask<Q: Question>(&mut self, question: Q) -> Q::Answer {
-        let request = encode(&Request::Ask(self.settings.clone(), question.into()));
+        let request = encode(&WorkerRequest::Ask(self.settings.clone(), question.into()));
         decode(&self.session.handle(decode(&request)))
     }
 

@@ -3,7 +3,7 @@
 use loopmeter_core::Timestamp;
 use loopmeter_cost::Overrides;
 use loopmeter_worker::{
-    Opening, Request, Settings, encode, examples::OPENING, questions::GetOverview,
+    Opening, Settings, WorkerRequest, encode, examples::OPENING, questions::GetOverview,
 };
 
 use crate::{CATALOG, Page, TODAY, stored};
@@ -13,8 +13,9 @@ fn it_answers_as_the_worker_does_and_only_under_the_same_settings_and_catalog() 
     let opening = Opening::record(stored(OPENING.id), CATALOG, TODAY);
     let mut page = Page::open(OPENING.id);
     page.settings.overrides = Overrides::default().to_json();
-    let recorded =
-        |settings: Settings| opening.answer(&encode(&Request::Ask(settings, GetOverview.into())));
+    let recorded = |settings: Settings| {
+        opening.answer(&encode(&WorkerRequest::Ask(settings, GetOverview.into())))
+    };
     assert_eq!(
         recorded(page.settings.clone()).unwrap(),
         encode(&page.ask(GetOverview))

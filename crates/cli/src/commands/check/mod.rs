@@ -5,7 +5,9 @@ mod summary;
 
 use std::{cmp::Reverse, io::Write};
 
-use loopmeter_report::{Bill, Keep, Replay, Report, RunAnalysis, SummaryOptions, spend::Item};
+use loopmeter_report::{
+    Bill, Keep, Replay, Report, RunAnalysis, SummaryOptions, spend::ContextItem,
+};
 
 use crate::{
     Exit,
@@ -76,7 +78,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<Exit> {
     Ok(exit)
 }
 
-fn dearest_items(summary: &RunAnalysis) -> Vec<Item> {
+fn dearest_items(summary: &RunAnalysis) -> Vec<ContextItem> {
     let mut items = summary.spending.attribution.dearest(MOST_ITEMS);
     items.retain(|item| item.usd > 0.0);
     items
@@ -115,7 +117,7 @@ fn describe_with_steps(
         return Ok((Report::new(&run, &bill, &replay), text));
     }
     let summary = RunAnalysis::of(&run, options);
-    let describe = |item: &Item| item.describe(&run.steps[item.step as usize - 1]);
+    let describe = |item: &ContextItem| item.describe(&run.steps[item.step as usize - 1]);
     let items = Vec::from_iter(dearest_items(&summary).iter().map(describe));
     summary::write(&mut text, &summary.report, &items)?;
     steps::write(&mut text, &run, &replay)?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-pub enum Agent {
+pub enum CodingAgent {
     #[default]
     ClaudeCode,
     Codex,
@@ -37,7 +37,7 @@ pub enum LastingLine {
     Request,
 }
 
-impl Agent {
+impl CodingAgent {
     pub const ALL: [Self; 2] = [Self::ClaudeCode, Self::Codex];
 
     pub fn name(self) -> &'static str {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 
-use super::agent::{Agent, EventKind};
+use super::agent::{CodingAgent, EventKind};
 
 #[derive(Default, Deserialize)]
 pub struct HookEvent {
@@ -36,11 +36,11 @@ pub struct FinishedCall {
 
 impl HookEvent {
     /// The log of the agent or sub-agent that the event is about.
-    pub fn log(&self, agent: Agent) -> Option<PathBuf> {
+    pub fn log(&self, agent: CodingAgent) -> Option<PathBuf> {
         let path = self.transcript_path.clone();
         match (&self.agent_transcript_path, &self.agent_id) {
             (Some(own), _) => Some(own.clone()),
-            (None, Some(id)) if agent == Agent::ClaudeCode => {
+            (None, Some(id)) if agent == CodingAgent::ClaudeCode => {
                 let folder = path?.with_extension("").join("subagents");
                 Some(folder.join(format!("agent-{id}.jsonl")))
             }

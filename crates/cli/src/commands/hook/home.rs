@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     agent::user_folder,
-    session::{HookStop, Session},
+    session::{HookSession, HookStop},
 };
 use crate::settings::read_text;
 
@@ -76,7 +76,7 @@ impl Home {
     pub fn update_session<T>(
         &self,
         id: &str,
-        change: impl FnOnce(&mut Session) -> Result<T>,
+        change: impl FnOnce(&mut HookSession) -> Result<T>,
     ) -> Result<T> {
         self.update(&format!("session-{}", file_name(id)), change)
     }
@@ -92,7 +92,7 @@ impl Home {
     }
 
     /// Adds a session's latest spending to its day's, and returns what all sessions have spent on that day.
-    pub fn settle_day(&self, session: &mut Session) -> Result<f64> {
+    pub fn settle_day(&self, session: &mut HookSession) -> Result<f64> {
         let (day, usd) = session.take_new_spending();
         self.add_to_day(day, usd)
     }

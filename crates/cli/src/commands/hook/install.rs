@@ -13,7 +13,7 @@ use jsonc_parser::{
     json,
 };
 
-use super::agent::{Agent, EventKind};
+use super::agent::{CodingAgent, EventKind};
 use crate::{output, settings::read_text, terminal::Text};
 
 const STATUS_LINE: &str = "statusLine";
@@ -22,7 +22,7 @@ const TIMEOUT_SECONDS: u32 = 10;
 #[derive(clap::Args)]
 pub struct InstallArgs {
     /// The agent [default: each one that has a settings folder]
-    agent: Option<Agent>,
+    agent: Option<CodingAgent>,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -85,8 +85,8 @@ impl InstallArgs {
     pub fn say_what_is_next(&self, out: &mut dyn Write) -> Result<()> {
         for agent in self.agents()? {
             let next = match agent {
-                Agent::ClaudeCode => "is guarded from its next session.",
-                Agent::Codex => {
+                CodingAgent::ClaudeCode => "is guarded from its next session.",
+                CodingAgent::Codex => {
                     "runs a new hook only once you trust it: start Codex and use /hooks."
                 }
             };
@@ -95,9 +95,12 @@ impl InstallArgs {
         Ok(())
     }
 
-    fn agents(&self) -> Result<Vec<Agent>> {
+    fn agents(&self) -> Result<Vec<CodingAgent>> {
         let mut agents = Vec::from_iter(self.agent);
-        for agent in Agent::ALL.into_iter().filter(|_| self.agent.is_none()) {
+        for agent in CodingAgent::ALL
+            .into_iter()
+            .filter(|_| self.agent.is_none())
+        {
             let file = agent.settings_file()?;
             agents.extend(
                 file.parent()
@@ -120,8 +123,8 @@ pub fn apply(changes: &[FileChange]) -> Result<()> {
 }
 
 fn edit_each(
-    agents: Vec<Agent>,
-    edit: impl Fn(&CstObject, Agent) -> Result<Vec<String>>,
+    agents: Vec<CodingAgent>,
+    edit: impl Fn(&CstObject, CodingAgent) -> Result<Vec<String>>,
 ) -> Result<Vec<FileChange>> {
     let mut changes = Vec::new();
     for agent in agents {
@@ -153,7 +156,7 @@ fn edit_each(
 
 /// The shell command for an event. Status 2 would block the agent, so no failure may give it. A
 /// program that has gone missing is reported with a request, and not with each step.
-fn command(program: &str, agent: Agent, event: EventKind) -> String {
+fn command(program: &str, agent: CodingAgent, event: EventKind) -> String {
     let status = u8::from(matches!(
         event,
         EventKind::UserPromptSubmit | EventKind::SessionEnd
@@ -175,7 +178,7 @@ fn own_command(entry: &CstNode) -> Option<String> {
     (is_program && first == "hook" && is_plain).then_some(command)
 }
 
-fn add(settings: &CstObject, agent: Agent, program: &str) -> Result<Vec<String>> {
+fn add(settings: &CstObject, agent: CodingAgent, program: &str) -> Result<Vec<String>> {
     let mut removed = remove(settings);
     let mut added = Vec::new();
     let hooks = (settings.object_value_or_create("hooks")).context("`hooks` is not an object")?;
@@ -186,7 +189,7 @@ fn add(settings: &CstObject, agent: Agent, program: &str) -> Result<Vec<String>>
             .with_context(|| format!("`hooks.{name}` is not a list"))?
             .append(json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]}));
     }
-    if agent == Agent::ClaudeCode && settings.get(STATUS_LINE).is_none() {
+    if agent == CodingAgent::ClaudeCode && settings.get(STATUS_LINE).is_none() {
         let command = format!("{program} hook status");
         added.push(format!("+ {STATUS_LINE}: {command}"));
         settings.append(STATUS_LINE, json!({"type": "command", "command": command}));
@@ -254,7 +257,12 @@ mod tests {
     #[test]
     fn the_plugin_has_the_hooks_that_install_adds() {
         let root = CstRootNode::parse("{}", &ParseOptions::default()).unwrap();
-        add(&root.object_value_or_set(), Agent::ClaudeCode, "loopmeter").unwrap();
+        add(
+            &root.object_value_or_set(),
+            CodingAgent::ClaudeCode,
+            "loopmeter",
+        )
+        .unwrap();
         let hooks = |text: &str| serde_json::from_str::<Value>(text).unwrap()["hooks"].take();
         let plugin = include_str!("../../../../../plugin/hooks/hooks.json");
         assert_eq!(hooks(plugin), hooks(&root.to_string()));

@@ -6,7 +6,9 @@ use loopmeter_core::{
 };
 use loopmeter_report::describe_finding;
 
-use super::{agent::Agent, event::HookEvent, log::LogState, session::HookStop, totals::Totals};
+use super::{
+    agent::CodingAgent, event::HookEvent, log::LogState, session::HookStop, totals::SessionTotals,
+};
 
 pub enum Judgement {
     Continue,
@@ -19,7 +21,7 @@ pub fn latest_step(
     steps: &[(Step, Spend)],
     log: &mut LogState,
     policy: &Policy,
-    agent: Agent,
+    agent: CodingAgent,
     event: &HookEvent,
 ) -> Judgement {
     let Some((last, _)) = steps.last() else {
@@ -45,7 +47,7 @@ pub fn latest_step(
         return Judgement::Continue;
     };
     // Codex's model reads a nudge a step late, and so has not yet had its chance to heed the first.
-    let may_wait = agent == Agent::Codex
+    let may_wait = agent == CodingAgent::Codex
         && nudges == 1
         && finding.code.is_loop()
         && finding.code != Code::RepeatedEffect;
@@ -72,7 +74,7 @@ fn exception_for(finding: Finding) -> Option<Exception> {
 }
 
 /// The budget of which the task has used the largest share: that share, and the limit in words.
-pub fn fullest_budget(rules: &Rules, task: Totals, seconds: f64) -> Option<(f64, String)> {
+pub fn fullest_budget(rules: &Rules, task: SessionTotals, seconds: f64) -> Option<(f64, String)> {
     type InWords = fn(f64) -> String;
     let budgets: [(Gauge, f64, InWords); 4] = [
         (Gauge::Steps, task.steps as f64, |limit| {

@@ -13,7 +13,7 @@ use loopmeter_import::Importer;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    agent::{Agent, LastingLine},
+    agent::{CodingAgent, LastingLine},
     event::HookEvent,
     totals::{NextPrompt, PeriodTotals, Periods, spend},
 };
@@ -40,7 +40,7 @@ pub struct LogState {
 
 /// What it takes to read a log.
 pub struct LogReader<'a> {
-    pub agent: Agent,
+    pub agent: CodingAgent,
     pub periods: Periods,
     pub pricer: Pricer<'a>,
     /// Whether a line could not be read.
@@ -118,7 +118,7 @@ impl LogState {
     fn read_bytes(
         &mut self,
         file: &File,
-        agent: Agent,
+        agent: CodingAgent,
     ) -> io::Result<(io::Cursor<Vec<u8>>, Vec<u8>)> {
         let length = file.metadata()?.len();
         if length < self.window.end {
@@ -147,7 +147,7 @@ impl LogState {
         ))
     }
 
-    fn note_lasting(&mut self, line: &[u8], start: u64, agent: Agent) {
+    fn note_lasting(&mut self, line: &[u8], start: u64, agent: CodingAgent) {
         // A fork holds its parent's header after its own.
         let kind = agent.lasting_line(line);
         if let Some(kind) = kind.filter(|&kind| kind != LastingLine::Header || start == 0) {

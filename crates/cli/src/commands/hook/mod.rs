@@ -20,7 +20,7 @@ use anyhow::{Context, Result, bail};
 use loopmeter_core::format::dollars;
 use loopmeter_cost::Catalog;
 
-use self::{agent::Agent, home::Home, install::InstallArgs, session::Session};
+use self::{agent::CodingAgent, home::Home, install::InstallArgs, session::HookSession};
 use crate::{
     Exit,
     settings::{PolicyArgs, read_text},
@@ -54,7 +54,7 @@ enum HookCommand {
     /// Print a session's cost and context, as Claude Code's status line
     Status(status::Args),
     /// Answer one of an agent's events, given as JSON on standard input
-    Run { agent: Agent },
+    Run { agent: CodingAgent },
 }
 
 #[derive(clap::Args)]
@@ -174,7 +174,7 @@ fn mark_mistake(home: &Home, out: &mut dyn Write) -> Result<()> {
         settings.expected.push(exception);
     }
     crate::output::replace(&home.settings_file(), &settings.to_json()?)?;
-    home.update_session(&id, |session: &mut Session| {
+    home.update_session(&id, |session: &mut HookSession| {
         session.stop = None;
         Ok(())
     })?;

@@ -12,11 +12,11 @@ use anyhow::{Context, Result, anyhow};
 use loopmeter_core::{Policy, Spend, Step, escape::printable, format};
 
 use super::{
-    agent::{Agent, EventKind},
+    agent::{CodingAgent, EventKind},
     event::{HookEvent, HookReply},
     home::Home,
     judge::{self, Judgement},
-    session::{HookStop, Session},
+    session::{HookSession, HookStop},
 };
 use crate::{Exit, settings::now};
 
@@ -29,7 +29,7 @@ const NO_LOG: &str = "this session keeps no log";
 const SKIPPED: &str = "Loopmeter could not read some lines of this session's log, so it may miss a loop or some cost.";
 const UNPRICED: &str = "Loopmeter has no price for a model in this session, so the daily cap and the cost budget leave its steps out. `loopmeter hook set --catalog FILE` gives it one.";
 
-pub fn answer(agent: Agent, out: &mut dyn Write) -> Result<Exit> {
+pub fn answer(agent: CodingAgent, out: &mut dyn Write) -> Result<Exit> {
     let mut event = HookEvent::default();
     let mut notices = Vec::new();
     panic::set_hook(Box::new(|_| {}));
@@ -77,7 +77,7 @@ fn is_new_notice(event: &HookEvent, notice: &str) -> bool {
     }
 }
 
-fn respond(agent: Agent, event: &HookEvent, notices: &mut Vec<String>) -> Result<HookReply> {
+fn respond(agent: CodingAgent, event: &HookEvent, notices: &mut Vec<String>) -> Result<HookReply> {
     if !agent.events().contains(&event.kind) {
         return Ok(HookReply::Continue);
     }
@@ -134,7 +134,7 @@ fn respond(agent: Agent, event: &HookEvent, notices: &mut Vec<String>) -> Result
                 }
                 Judgement::Stop(stop) => {
                     home.note_stop(&event.session_id, &stop)?;
-                    notices.extend((agent == Agent::Codex).then(|| announce(&stop)));
+                    notices.extend((agent == CodingAgent::Codex).then(|| announce(&stop)));
                     session.stop = Some(stop);
                 }
             }
@@ -151,7 +151,7 @@ fn respond(agent: Agent, event: &HookEvent, notices: &mut Vec<String>) -> Result
 }
 
 fn judge_step(
-    session: &mut Session,
+    session: &mut HookSession,
     path: &Path,
     mut steps: Vec<(Step, Spend)>,
     policy: &Policy,

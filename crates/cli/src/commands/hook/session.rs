@@ -13,16 +13,16 @@ use loopmeter_cost::{Catalog, Pricer};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    agent::Agent,
+    agent::CodingAgent,
     event::HookEvent,
     log::{LogReader, LogState},
-    totals::{PeriodTotals, Periods, Totals},
+    totals::{PeriodTotals, Periods, SessionTotals},
 };
 use crate::settings::now;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Session {
-    pub agent: Agent,
+pub struct HookSession {
+    pub agent: CodingAgent,
     pub main_log: Option<PathBuf>,
     /// The main agent's log and its sub-agents'.
     pub logs: BTreeMap<PathBuf, LogState>,
@@ -31,7 +31,7 @@ pub struct Session {
     /// What it has added to that day's sum.
     added_to_day: f64,
     /// What it used before the hook knew it, once the status line has looked.
-    pub unseen: Option<Totals>,
+    pub unseen: Option<SessionTotals>,
     /// The stop that the present task has drawn.
     pub stop: Option<HookStop>,
     /// Whether the model has been told that one of the task's budgets runs low.
@@ -46,7 +46,7 @@ pub struct HookStop {
     pub turn: Option<String>,
 }
 
-impl Session {
+impl HookSession {
     pub fn totals(&self) -> PeriodTotals {
         (self.logs.values()).fold(PeriodTotals::default(), |sum, log| sum + log.totals())
     }
@@ -61,7 +61,7 @@ impl Session {
                 self.periods.day = (midnight.earliest())
                     .map_or_else(now, |time| Timestamp(time.timestamp_millis()));
                 self.added_to_day = 0.0;
-                self.change_all_totals(|totals| totals.day = Totals::default());
+                self.change_all_totals(|totals| totals.day = SessionTotals::default());
             }
             Some(_) => {}
         }
@@ -75,7 +75,7 @@ impl Session {
 
     pub fn begin_task(&mut self) {
         (self.periods.task, self.stop, self.is_warned) = (now(), None, false);
-        self.change_all_totals(|totals| totals.task = Totals::default());
+        self.change_all_totals(|totals| totals.task = SessionTotals::default());
         (self.logs.values_mut()).for_each(|log| log.nudges_in_a_row = 0);
     }
 

@@ -10,7 +10,9 @@ use anyhow::{Context, Result};
 use loopmeter_core::format::{compact, dollars};
 use serde::Serialize;
 
-use super::{event::HookEvent, home::Home, log::LogReader, session::Session, totals::Totals};
+use super::{
+    event::HookEvent, home::Home, log::LogReader, session::HookSession, totals::SessionTotals,
+};
 use crate::terminal::write_json;
 
 #[derive(clap::Args)]
@@ -58,7 +60,7 @@ pub fn print(args: &Args, out: &mut dyn Write) -> Result<()> {
 }
 
 fn measure(
-    session: &mut Session,
+    session: &mut HookSession,
     main_log: Option<PathBuf>,
     home: &Home,
 ) -> Result<SessionFigures> {
@@ -88,7 +90,7 @@ fn measure(
 }
 
 /// Reads a session whole, once, since it may be older than the hook.
-fn whole_session(session: &Session, reader: &mut LogReader) -> Totals {
+fn whole_session(session: &HookSession, reader: &mut LogReader) -> SessionTotals {
     let folder = (session.main_log.iter()).map(|log| log.with_extension("").join("subagents"));
     let unknown = (folder
         .flat_map(|folder| folder.read_dir())
@@ -99,11 +101,11 @@ fn whole_session(session: &Session, reader: &mut LogReader) -> Totals {
     .filter(|path| !session.logs.contains_key(path))
     .map(|path| (path, u64::MAX));
     let known = (session.logs.iter()).map(|(path, log)| (path.clone(), log.length()));
-    let mut totals = Totals::default();
+    let mut totals = SessionTotals::default();
     for (path, length) in known.chain(unknown) {
         if let Ok(file) = File::open(&path) {
             reader.each_step(&path, &mut file.take(length), |step| {
-                totals = totals + Totals::of([&step].into_iter());
+                totals = totals + SessionTotals::of([&step].into_iter());
             });
         }
     }

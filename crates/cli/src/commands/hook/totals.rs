@@ -7,7 +7,7 @@ use loopmeter_cost::{Pricer, Request};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Totals {
+pub struct SessionTotals {
     pub steps: i64,
     pub tokens: i64,
     pub usd: f64,
@@ -24,15 +24,15 @@ pub struct Periods {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct PeriodTotals {
-    pub session: Totals,
-    pub task: Totals,
-    pub day: Totals,
+    pub session: SessionTotals,
+    pub task: SessionTotals,
+    pub day: SessionTotals,
 }
 
 impl PeriodTotals {
     pub fn of(steps: &[(Step, Spend)], periods: Periods) -> Self {
         let since = |start: Option<Timestamp>| {
-            Totals::of(steps.iter().filter(|(step, _)| step.time >= start))
+            SessionTotals::of(steps.iter().filter(|(step, _)| step.time >= start))
         };
         Self {
             session: since(None),
@@ -41,7 +41,7 @@ impl PeriodTotals {
         }
     }
 
-    fn combine(self, other: Self, by: fn(Totals, Totals) -> Totals) -> Self {
+    fn combine(self, other: Self, by: fn(SessionTotals, SessionTotals) -> SessionTotals) -> Self {
         Self {
             session: by(self.session, other.session),
             task: by(self.task, other.task),
@@ -50,7 +50,7 @@ impl PeriodTotals {
     }
 }
 
-impl Totals {
+impl SessionTotals {
     pub fn of<'a>(steps: impl Iterator<Item = &'a (Step, Spend)>) -> Self {
         let each = steps.map(|(_, spend)| Self {
             steps: 1,
@@ -73,14 +73,14 @@ impl Totals {
     }
 }
 
-impl Add for Totals {
+impl Add for SessionTotals {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         self.add_times(other, 1)
     }
 }
 
-impl Sub for Totals {
+impl Sub for SessionTotals {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         self.add_times(other, -1)
@@ -90,14 +90,14 @@ impl Sub for Totals {
 impl Add for PeriodTotals {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        self.combine(other, Totals::add)
+        self.combine(other, SessionTotals::add)
     }
 }
 
 impl Sub for PeriodTotals {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
-        self.combine(other, Totals::sub)
+        self.combine(other, SessionTotals::sub)
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     CallPrint, Effect,
-    fingerprint::{Outcome, Role},
+    fingerprint::{CallRole, Outcome},
     text::mix,
 };
 
@@ -141,7 +141,7 @@ impl Comparison<'_> {
     /// Whether the call's result says something about the world, and does not only confirm a
     /// change.
     fn result_is_information(&self) -> bool {
-        self.call.effect < Effect::Change || self.call.print.role == Role::Trial
+        self.call.effect < Effect::Change || self.call.print.role == CallRole::Trial
     }
 
     /// How the size of this call's result and the numbers in it have changed, and whether any of

@@ -8,7 +8,7 @@ use crate::{
         rewording::{self, Rewording, has_other_target, only_adds},
         types::{Novelty, Reason},
     },
-    fingerprint::{Outcome, RECEIPT_WORDS, Role},
+    fingerprint::{CallRole, Outcome, RECEIPT_WORDS},
 };
 
 impl Comparison<'_> {
@@ -91,9 +91,9 @@ impl Comparison<'_> {
             print.is_wait() || rewording >= Rewording::Likely || is_another_page || is_padded
         };
         let is_idle = |past: &PastCall| {
-            print.role == Role::Idle && result.own_words + past.result.own_words == 0
+            print.role == CallRole::Idle && result.own_words + past.result.own_words == 0
         };
-        if (is_old_answer || print.role == Role::Idle)
+        if (is_old_answer || print.role == CallRole::Idle)
             && let Some(past) = self.latest_of_tool(|past| {
                 self.has_same_answer(past) && asks_the_same(past) || is_idle(past)
             })

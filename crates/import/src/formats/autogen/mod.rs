@@ -9,7 +9,7 @@ use loopmeter_core::{Speaker, Usage};
 use crate::dialect::{self, Answer, Call, Turn, plain_text};
 use crate::output::Output;
 use crate::reader::{Container, Holds, Reader, reader};
-use crate::spans::{Activity, Prompt, Span, SpanFormat, Spans, Traces};
+use crate::spans::{Activity, Prompt, Span, SpanFormat, SpanTraces, Spans};
 use crate::transcript::Transcript;
 
 const FORMAT: &str = "autogen";
@@ -147,7 +147,7 @@ fn is_log_record(record: Json) -> bool {
 struct FileLog;
 
 impl SpanFormat for FileLog {
-    fn read(record: Json, traces: &mut Traces, out: &mut Output) {
+    fn read(record: Json, traces: &mut SpanTraces, out: &mut Output) {
         let mut span = Span {
             format: FORMAT,
             start: record.get("start_time|timestamp").time(),

@@ -14,13 +14,13 @@ pub fn agent_name(id: &str) -> String {
     format!("agent-{id}")
 }
 
-pub struct Agent {
+pub struct ClaudeAgent {
     pub transcript: Transcript,
     /// The id of the reply being gathered from several lines.
     pub reply: String,
 }
 
-impl Agent {
+impl ClaudeAgent {
     /// Notes whether the reply that has just ended lacks its final output count.
     pub fn end_reply(&mut self, out: &mut Output) {
         let run = self.transcript.run;
@@ -44,8 +44,8 @@ impl Agent {
 }
 
 #[derive(Default)]
-pub struct Agents {
-    pub all: Vec<Agent>,
+pub struct ClaudeAgents {
+    pub all: Vec<ClaudeAgent>,
     /// The latest session's id and run.
     session: Option<(String, RunId)>,
     /// The latest session's main agent, once it has spoken.
@@ -55,7 +55,7 @@ pub struct Agents {
     unnamed: usize,
 }
 
-impl Agents {
+impl ClaudeAgents {
     /// The agent that wrote a line, or the line inside a progress record.
     pub fn of(&mut self, line: Json, is_progress: bool, out: &mut Output) -> usize {
         let id = line.key("sessionId");
@@ -100,7 +100,7 @@ impl Agents {
                 } else {
                     Transcript::delegated(run, agent_name(name), None)
                 };
-                self.all.push(Agent {
+                self.all.push(ClaudeAgent {
                     transcript,
                     reply: String::new(),
                 });

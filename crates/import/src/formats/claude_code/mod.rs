@@ -4,7 +4,7 @@ mod agents;
 mod folder;
 mod lineage;
 
-use agents::Agents;
+use agents::ClaudeAgents;
 pub use folder::{described_agent, is_session_note, is_tool_result};
 use lineage::Lineage;
 use loopmeter_core::json::{Json, Time};
@@ -78,7 +78,7 @@ fn total_usage(line: Json) -> Option<Usage> {
 
 #[derive(Default)]
 struct ClaudeCode {
-    agents: Agents,
+    agents: ClaudeAgents,
     lineage: Lineage,
     /// The sub-agents that have spoken since the main agent's latest reply.
     working: Vec<usize>,

@@ -9,7 +9,7 @@ mod xml;
 
 use loopmeter_core::Speaker;
 use loopmeter_core::json::{Document, Json};
-use usage::{Metrics, Request, requests};
+use usage::{ClineMetrics, ClineRequest, requests};
 
 use super::sub_agent_name;
 use crate::dialect::{Answer, Turn, plain_text};
@@ -103,7 +103,7 @@ fn reply(message: Json) -> Turn {
 
 fn read_conversation(messages: Json, shown: Json, mut transcript: Transcript, out: &mut Output) {
     let mut requests = requests(shown).peekable();
-    let mut metrics = Metrics::default();
+    let mut metrics = ClineMetrics::default();
     for message in messages.items() {
         let is_reply = message.key("role").is("assistant") && !message.key("isSummary").is_true();
         if message.get("metadata.displayOnly").is_true() || !message.has("role") {
@@ -114,7 +114,7 @@ fn read_conversation(messages: Json, shown: Json, mut transcript: Transcript, ou
         }
         let mut turn = reply(message);
         // A reply answers the last request before it. Earlier ones failed, or were undone.
-        let mut own = None::<Request>;
+        let mut own = None::<ClineRequest>;
         while let Some(next) = requests.next_if(|next| match turn.time.micros() {
             Some(_) => next.time <= turn.time,
             None => own.is_none(),

@@ -20,7 +20,7 @@ const REASONING_NOTE: &str =
     "Cline leaves out the reasoning tokens that a provider counts apart, so output may be a floor.";
 
 /// A request as the editor showed it.
-pub struct Request {
+pub struct ClineRequest {
     pub time: Time,
     pub model: Option<String>,
     pub usage: ReportedUsage,
@@ -28,14 +28,14 @@ pub struct Request {
     pub is_total: bool,
 }
 
-impl Request {
+impl ClineRequest {
     /// Bills one that left no reply.
     pub fn add_beside(self, transcript: &mut Transcript) {
         transcript.add_side_call(self.model, self.usage);
     }
 }
 
-fn request(shown: Json, counts: Json) -> Option<Request> {
+fn request(shown: Json, counts: Json) -> Option<ClineRequest> {
     let [input, output, cache_read, mut cache_write] =
         ["tokensIn", "tokensOut", "cacheReads", "cacheWrites"].map(|key| counts.key(key).count());
     let is_compatible = shown.get("modelInfo.providerId").is(COMPATIBLE);
@@ -53,7 +53,7 @@ fn request(shown: Json, counts: Json) -> Option<Request> {
         output,
         ..Usage::default()
     };
-    (usage.total() > 0).then(|| Request {
+    (usage.total() > 0).then(|| ClineRequest {
         time: shown.key("ts").time(),
         model: shown.get("modelInfo.modelId").string(),
         usage: ReportedUsage {
@@ -65,7 +65,7 @@ fn request(shown: Json, counts: Json) -> Option<Request> {
 }
 
 /// The paid requests among the messages that the editor showed.
-pub fn requests(shown: Json) -> impl Iterator<Item = Request> {
+pub fn requests(shown: Json) -> impl Iterator<Item = ClineRequest> {
     let kinds = "api_req_started|deleted_api_reqs|subagent_usage";
     let paid = shown
         .items()
@@ -79,13 +79,13 @@ pub fn requests(shown: Json) -> impl Iterator<Item = Request> {
 
 /// Reads the `metrics` beside each reply of a conversation.
 #[derive(Default)]
-pub struct Metrics {
+pub struct ClineMetrics {
     /// The tokens that the latest request left in the cache, and its time.
     cached: u64,
     time: Time,
 }
 
-impl Metrics {
+impl ClineMetrics {
     pub fn usage(&mut self, reply: Json, run: RunId, out: &mut Output) -> ReportedUsage {
         let (metrics, model) = (reply.key("metrics"), reply.key("modelInfo"));
         if !metrics.has("tokens") {

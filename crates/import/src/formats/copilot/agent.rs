@@ -8,7 +8,7 @@ use crate::output::Output;
 use crate::seen::Seen;
 use crate::transcript::Transcript;
 
-pub struct Agent {
+pub struct CopilotAgent {
     pub transcript: Transcript,
     /// The id of the latest model call, whose reply may span several events.
     call: String,
@@ -51,7 +51,7 @@ fn result(data: Json) -> Answer {
     answer
 }
 
-impl Agent {
+impl CopilotAgent {
     pub fn new(transcript: Transcript) -> Self {
         Self {
             transcript,

@@ -3,8 +3,8 @@
 mod agent;
 mod totals;
 
-use agent::Agent;
-use totals::Totals;
+use agent::CopilotAgent;
+use totals::CopilotTotals;
 
 use foldhash::HashMap;
 use loopmeter_core::json::Json;
@@ -42,11 +42,11 @@ struct Copilot {
 struct Session {
     run: RunId,
     /// The agents at work, by id. The main agent's is empty.
-    agents: HashMap<String, Agent>,
+    agents: HashMap<String, CopilotAgent>,
     /// Each sub-agent's name and its parent's, by its id.
     names: HashMap<String, (String, Option<String>)>,
     held: HeldSteps,
-    totals: Totals,
+    totals: CopilotTotals,
 }
 
 /// The id of the sub-agent that an event is about. Older releases give the call that started it.
@@ -90,17 +90,17 @@ impl Session {
             }
             let agent = self.agents.entry(id.to_owned()).or_insert_with(|| {
                 if id.is_empty() {
-                    return Agent::new(Transcript::new(self.run));
+                    return CopilotAgent::new(Transcript::new(self.run));
                 }
                 let named = self.names.get(id).cloned();
                 let (name, parent) = named.unwrap_or_else(|| (sub_agent_name(None, id), None));
-                Agent::new(Transcript::delegated(self.run, name, parent))
+                CopilotAgent::new(Transcript::delegated(self.run, name, parent))
             });
             self.held
                 .hold(out, &mut |out| agent.event(event, seen, out));
             self.totals.has_copies |= agent.has_copies;
         }
-        let is_idle = |agent: &mut Agent| agent.transcript.last().is_none();
+        let is_idle = |agent: &mut CopilotAgent| agent.transcript.last().is_none();
         if !self.held.lack_input && self.agents.values_mut().all(is_idle) {
             self.held.release(self.run, out);
         }
@@ -129,7 +129,7 @@ impl Reader for Copilot {
             agents: HashMap::default(),
             names: HashMap::default(),
             held: HeldSteps::default(),
-            totals: Totals::default(),
+            totals: CopilotTotals::default(),
         });
         if event.key("type").is("session.start") {
             out.began_in(session.run, event.get("data.context.cwd"));

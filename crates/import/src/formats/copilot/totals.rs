@@ -8,7 +8,7 @@ use crate::dialect::usage;
 use crate::held_steps::ModelTotal;
 
 #[derive(Default)]
-pub struct Totals {
+pub struct CopilotTotals {
     /// The latest statement, by model, and the number of requests in it.
     latest: HashMap<String, Usage>,
     requests: u64,
@@ -17,7 +17,7 @@ pub struct Totals {
     pub has_copies: bool,
 }
 
-impl Totals {
+impl CopilotTotals {
     /// What each model has used since the last shutdown, in which time there were so many replies.
     pub fn since_last(&mut self, shutdown: Json, replies: usize) -> Vec<ModelTotal> {
         let metrics = || shutdown.key("modelMetrics").entries();

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use loopmeter_core::json::Json;
 use loopmeter_core::{Step, Timestamp};
 
-use self::rows::{Export, Row};
+use self::rows::{Export, ExportRow};
 use crate::output::{Output, RunId};
 use crate::reader::{Container, Holds, Reader, reader};
 use crate::seen::Seen;
@@ -38,7 +38,7 @@ fn is_idle(record: Json) -> bool {
 #[derive(Default)]
 struct Exports {
     /// This file's rows, whose dates can be read only once all are known.
-    rows: Vec<(Export, Row)>,
+    rows: Vec<(Export, ExportRow)>,
     /// The rows of earlier files and of this one, since two exports may overlap.
     earlier: Seen,
     latest: Seen,

@@ -17,7 +17,7 @@ pub enum Export {
     OpenRouter,
 }
 
-pub struct Row {
+pub struct ExportRow {
     pub date: WrittenDate,
     pub step: Box<Step>,
 }
@@ -54,7 +54,7 @@ impl Export {
         matches!(self, Self::OpenAiCost | Self::AnthropicCost)
     }
 
-    pub fn row(self, record: Json) -> Result<Row, String> {
+    pub fn row(self, record: Json) -> Result<ExportRow, String> {
         let fields = Fields(record);
         let (model, usage, billing) = match self {
             Self::OpenAiUsage => fields.openai_usage()?,
@@ -89,7 +89,7 @@ impl Export {
             billing: billing.boxed(),
             ..Step::default()
         };
-        Ok(Row {
+        Ok(ExportRow {
             date,
             step: Box::new(step),
         })

@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 /// Files, each once however many names it was given by, and what could not be listed.
 #[derive(Clone, Default)]
-pub struct Listing {
+pub struct FileList {
     pub files: Vec<PathBuf>,
     pub problems: Vec<Problem>,
     /// The files' paths with no links in them.
@@ -20,7 +20,7 @@ pub struct Listing {
     resolved_folders: HashMap<OsString, Option<PathBuf>>,
 }
 
-impl Listing {
+impl FileList {
     /// Adds a file, or the files in a folder that may be traces. No other is opened.
     pub fn add(&mut self, path: &Path) {
         if !path.is_dir() {

@@ -6,7 +6,7 @@ use super::blocks::{BLOCK, Block};
 
 /// The words that lie wholly in one block, as a bit for each byte.
 #[derive(Clone, Copy)]
-pub(crate) struct Outline {
+pub(crate) struct WordBlock {
     /// Where the block starts in the text.
     pub base: usize,
     /// The first and the last bytes of its words.
@@ -23,7 +23,7 @@ pub(crate) struct Outline {
 
 /// A text's blocks in order. A word longer than a block comes in pieces.
 #[inline(always)]
-pub(crate) fn outlines(text: &[u8]) -> impl Iterator<Item = Outline> {
+pub(crate) fn word_blocks(text: &[u8]) -> impl Iterator<Item = WordBlock> {
     let (mut base, mut follows_break, mut follows_anchor) = (0, true, false);
     std::iter::from_fn(
         #[inline(always)]
@@ -67,7 +67,7 @@ pub(crate) fn outlines(text: &[u8]) -> impl Iterator<Item = Outline> {
                 );
             }
             let passage_starts = (line_starts | after_anchors) & firsts;
-            let outline = Outline {
+            let words = WordBlock {
                 base,
                 firsts,
                 lasts,
@@ -77,12 +77,12 @@ pub(crate) fn outlines(text: &[u8]) -> impl Iterator<Item = Outline> {
                 passage_starts,
             };
             base += length;
-            Some(outline)
+            Some(words)
         },
     )
 }
 
-impl Outline {
+impl WordBlock {
     /// Each word's first and last place in the block, and a bit for each of its bytes.
     #[inline(always)]
     pub fn words(&self) -> impl Iterator<Item = (usize, usize, u64)> {
