@@ -129,6 +129,29 @@ def commands(_logs: Path | None) -> None:
     row("`price`", "one request", *measure("price", "gpt-4o", "--input", "1000").cells())
 
 
+def watch_once(lines: list[str]) -> tuple[float, float]:
+    """The milliseconds until it has read the first half of a log, and from the second half to its exit."""
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as log:
+        print(*lines[: len(lines) // 2], sep="\n", file=log, flush=True)
+        start = time.perf_counter()
+        command = [LOOPMETER, "watch", "--exit-on-stop", log.name]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={}) as child:
+            assert child.stderr
+            assert child.stderr.readline().startswith(b"Watching")
+            ready = time.perf_counter()
+            print(*lines[len(lines) // 2 :], sep="\n", file=log, flush=True)
+            assert child.wait() == 1
+        return (ready - start) * 1e3, (time.perf_counter() - ready) * 1e3
+
+
+def watch(_logs: Path | None) -> None:
+    heading("`watch` on a Claude Code log", "Time")
+    lines = (folder_of("claude-code") / "00000.jsonl").read_text().splitlines()
+    times = zip(*(watch_once(lines) for _ in range(ROUNDS)), strict=True)
+    for label, each in zip(("Until it is watching", "From a new loop to its stop"), times, strict=True):
+        row(label, f"{statistics.median(each):,.0f} ms")
+
+
 def memory(_logs: Path | None) -> None:
     heading("Command", "Input", *COLUMNS)
     for command, name in (("check", "million-steps"), ("check", "gigabyte"), ("review", "gigabyte")):
@@ -139,6 +162,7 @@ PARTS: dict[str, Callable[[Path | None], None]] = {
     "ccusage": beside_ccusage,
     "formats": formats,
     "commands": commands,
+    "watch": watch,
     "memory": memory,
 }
 

@@ -1,7 +1,7 @@
 # Runs the benchmarks in bench/. Sourced after the other scripts, from the checkout's root.
 # shellcheck shell=bash
 
-BENCH_PARTS="ccusage formats commands memory hook load redraw size guard"
+BENCH_PARTS="ccusage formats commands watch memory hook load redraw size guard"
 
 # bench [PART...] [FOLDER_OF_CLAUDE_CODE_LOGS]
 bench() {
