@@ -65,6 +65,7 @@ impl<'a> File<'a> {
     }
 
     /// Whether a line, in a file of no known format yet, shows it to be something other than JSON.
+    #[inline(never)]
     fn sniff(&mut self, line: &str, records: &Records) -> bool {
         if memchr::memchr(0, line.as_bytes()).is_some() {
             self.out.damage.refuse(

@@ -62,6 +62,7 @@ impl Importer {
     }
 
     /// Passes on the steps still held back, and returns the rest.
+    #[inline(never)]
     pub fn finish(mut self, sink: &mut dyn Sink) -> Import {
         let mut out = Output::new(&mut self.runs, sink, &mut self.problems, "");
         for reader in self.readers.all() {

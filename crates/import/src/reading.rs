@@ -90,6 +90,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Ends the file. `source` says whether its bytes could all be fetched.
+    #[inline(never)]
     pub fn end(mut self, source: io::Result<()>) {
         let Some(mut text) = self.text else { return };
         let outcome = (self.outcome)

@@ -75,6 +75,7 @@ impl Collector {
     }
 
     /// Joins the steps to what the importer learned of their runs.
+    #[inline(never)]
     pub fn finish(self, import: Import) -> Traces {
         let runs = Run::without_steps(import.runs, &import.problems).zip(self.runs.into_values());
         Traces {

@@ -32,6 +32,7 @@ pub enum Reply {
 
 impl Session {
     /// Carries out a request, and returns its encoded answer.
+    #[inline(never)]
     pub fn handle(&mut self, request: WorkerRequest) -> Vec<u8> {
         match request {
             WorkerRequest::Catalog(text, today) => self.set_catalog(text, today),

@@ -65,6 +65,7 @@ impl Session {
     }
 
     /// Replaces the traces.
+    #[inline(never)]
     pub fn load(&mut self, traces: Traces) {
         self.run_keys.take();
         self.own_task_types = traces

@@ -44,6 +44,7 @@ impl CsvTable {
     }
 
     /// The record that this line completes, or why the row is unreadable.
+    #[inline(never)]
     pub fn line(&mut self, line: &str) -> Option<Result<Document, String>> {
         self.row_bytes += line.len();
         let mut buffer = [0; 1024];

@@ -26,6 +26,11 @@ pub fn read(response: Json, outer: Json, usage: &mut Usage, billing: &mut Billin
     {
         return;
     }
+    read_iterations(response, iterations, usage, billing);
+}
+
+#[inline(never)]
+fn read_iterations(response: Json, iterations: Json, usage: &mut Usage, billing: &mut Billing) {
     let is_turn = |call: &Json| call.key("type").is("message|fallback_message");
     let last_turn = iterations
         .items()

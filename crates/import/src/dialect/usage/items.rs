@@ -26,6 +26,7 @@ fn set(billing: &mut Billing, item: Item, count: Option<u64>) {
     }
 }
 
+#[inline(never)]
 pub fn read_tokens(counts: Json, billing: &mut Billing) {
     let [input, cached, output] = [INPUT, CACHED, OUTPUT].map(|paths| counts.get(paths));
     for (item, details, names) in [
@@ -84,6 +85,7 @@ pub fn is_paid_search(item: Json) -> bool {
 }
 
 /// Counts the tools that the provider ran, which OpenAI and Gemini show only in the reply.
+#[inline(never)]
 pub fn read_hosted_tools(response: Json, counts: Json, usage: &mut Usage, billing: &mut Billing) {
     let (mut web, mut files) = (0, 0);
     for call in response.get("output|content").items() {

@@ -89,6 +89,7 @@ pub fn estimate(usd: Json) -> Option<Box<Billing>> {
     .boxed()
 }
 
+#[inline(never)]
 pub fn read(response: Json, counts: Json, billing: &mut Billing) {
     let (by_langchain, by_ai_sdk) = (
         response.key("response_metadata"),
