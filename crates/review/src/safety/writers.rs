@@ -26,6 +26,15 @@ struct AgentTurn {
     times: Option<(Timestamp, Timestamp)>,
 }
 
+impl AgentTurn {
+    fn was_running_at(self, call: &ReviewedCall) -> bool {
+        match self.times.zip(call.by.time) {
+            Some(((first, last), time)) => (first..=last).contains(&time) && first < last,
+            None => (self.steps.0..=self.steps.1).contains(&call.step),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Turns {
     all: Vec<AgentTurn>,
@@ -135,9 +144,5 @@ fn run_together(team: &Team, turns: &Turns, first: &ReviewedCall, second: &Revie
             .zip(second.by.time)
             .is_some_and(|(first, second)| second.seconds_since(first).abs() < 1.0);
     }
-    let (one, other) = (turns.at(first.step), turns.at(second.step));
-    match one.times.zip(other.times) {
-        Some((one, other)) => one.0 < other.1 && other.0 < one.1,
-        None => one.steps.0 < other.steps.1 && other.steps.0 < one.steps.1,
-    }
+    turns.at(first.step).was_running_at(second) || turns.at(second.step).was_running_at(first)
 }

@@ -433,6 +433,18 @@ fn two_agents_must_not_write_one_target_at_once() {
         "b wrote to plan.md",
     );
     quiet(together("notes.md"), ParallelWriters, CheckOutcome::Clear);
+    // They overlap, but b starts after the one write and a ends before the other.
+    quiet(
+        run([
+            write("a", "plan.md"),
+            write("b", "notes.md"),
+            done("a"),
+            write("b", "plan.md"),
+            done("b"),
+        ]),
+        ParallelWriters,
+        CheckOutcome::Clear,
+    );
     quiet(
         run([
             write("a", "plan.md"),
