@@ -19,7 +19,7 @@ use crate::{
 };
 
 const MOST_RUNS_LISTED: usize = 200;
-/// A menu names a run by the opening words of its request, or by its id where others asked the same.
+/// A menu names a run by the opening words of its request, and by its id too where others asked the same.
 const REQUEST_CHARACTERS: usize = 56;
 const RUN_ID_CHARACTERS: usize = 24;
 const MOST_TOOLS: usize = 200;
@@ -100,12 +100,14 @@ impl Question for GetOverview {
         }
         let label = |index: usize, short_id: String| {
             let run = runs[index];
-            let request = run
-                .run
-                .request
-                .as_deref()
-                .filter(|&request| times_asked[request] == 1);
-            let name = request.map_or(short_id, |request| excerpt(request, REQUEST_CHARACTERS));
+            let name = match run.run.request.as_deref() {
+                None => short_id,
+                Some(request) if times_asked[request] == 1 => excerpt(request, REQUEST_CHARACTERS),
+                Some(request) => format!(
+                    "{} · {short_id}",
+                    excerpt(request, REQUEST_CHARACTERS - RUN_ID_CHARACTERS)
+                ),
+            };
             let outcome = session.stop_steps()[index]
                 .map(|step| format!("would stop at {step} of "))
                 .unwrap_or_default();
