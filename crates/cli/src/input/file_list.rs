@@ -26,9 +26,7 @@ impl FileList {
         if !path.is_dir() {
             return self.add_file(path.to_owned(), path.is_symlink());
         }
-        let resolved = path.canonicalize().unwrap_or_default();
-        let name = path.file_name().or(resolved.file_name());
-        if self.add_folder(path, name.unwrap_or_default()) == 0 {
+        if self.add_folder(path, &name_of(path)) == 0 {
             let cause = "the folder holds no files that could be traces";
             self.problems
                 .push(unreadable(path.display().to_string(), &cause));
@@ -37,37 +35,9 @@ impl FileList {
 
     /// Adds the traces in a folder that goes by this name, which tells whose it is. Returns how many there are.
     pub fn add_folder(&mut self, folder: &Path, name: &OsStr) -> usize {
-        let is_shown = |entry: &DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        let label = |path: &Path| {
-            let inside = path.strip_prefix(folder).unwrap_or(path);
-            let names = [name].into_iter().chain(inside).map(OsStr::to_string_lossy);
-            names.collect::<Vec<_>>().join("/")
-        };
-        let mut found = Vec::new();
-        // Within one folder, whole paths sort as their names do, and need no taking apart.
-        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-        let walk = WalkDir::new(folder).follow_links(true).sort_by(by_name);
-        for entry in walk.into_iter().filter_entry(is_shown) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    found.push((label(entry.path()), Ok(entry)))
-                }
-                Ok(_) => {}
-                // A folder that cannot be listed may hold logs, wherever it is.
-                Err(error)
-                    if error.io_error().is_some() && error.path().is_none_or(Path::is_dir) =>
-                {
-                    self.problems
-                        .push(unreadable(folder.display().to_string(), &error));
-                }
-                Err(error) => found.push((label(error.path().unwrap_or(folder)), Err(error))),
-            }
-        }
-        keep_traces(&mut found, |(label, _)| label);
+        let found = find_traces(folder, name, &mut self.problems);
         let count = found.len();
-        for (_, entry) in found {
+        for entry in found {
             match entry {
                 Ok(entry) => {
                     let is_link = entry.path_is_symlink();
@@ -103,6 +73,57 @@ impl FileList {
             self.files.push(path);
         }
     }
+}
+
+/// The files in a folder that would be read, less any that cannot be listed. A file with two names comes twice.
+pub fn traces_in(folder: &Path) -> Vec<PathBuf> {
+    let found = find_traces(folder, &name_of(folder), &mut Vec::new());
+    found
+        .into_iter()
+        .flatten()
+        .map(DirEntry::into_path)
+        .collect()
+}
+
+fn name_of(folder: &Path) -> OsString {
+    let resolved = folder.canonicalize().unwrap_or_default();
+    let name = folder.file_name().or(resolved.file_name());
+    name.unwrap_or_default().to_owned()
+}
+
+/// What may be a trace in a folder. The folders inside it that cannot be listed go to `problems`.
+fn find_traces(
+    folder: &Path,
+    name: &OsStr,
+    problems: &mut Vec<Problem>,
+) -> Vec<walkdir::Result<DirEntry>> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let label = |path: &Path| {
+        let inside = path.strip_prefix(folder).unwrap_or(path);
+        let names = [name].into_iter().chain(inside).map(OsStr::to_string_lossy);
+        names.collect::<Vec<_>>().join("/")
+    };
+    let mut found = Vec::new();
+    // Within one folder, whole paths sort as their names do, and need no taking apart.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    let walk = WalkDir::new(folder).follow_links(true).sort_by(by_name);
+    for entry in walk.into_iter().filter_entry(is_shown) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                found.push((label(entry.path()), Ok(entry)))
+            }
+            Ok(_) => {}
+            // A folder that cannot be listed may hold logs, wherever it is.
+            Err(error) if error.io_error().is_some() && error.path().is_none_or(Path::is_dir) => {
+                problems.push(unreadable(folder.display().to_string(), &error));
+            }
+            Err(error) => found.push((label(error.path().unwrap_or(folder)), Err(error))),
+        }
+    }
+    keep_traces(&mut found, |(label, _)| label);
+    found.into_iter().map(|(_, entry)| entry).collect()
 }
 
 /// The problem of a file or a folder that cannot be read at all.

@@ -11,7 +11,7 @@ mod store;
 
 use std::{
     io::{self, IsTerminal},
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -20,7 +20,10 @@ use indicatif::ProgressBar;
 use loopmeter_import::{Import, Importer, Loss, Problem, Sink};
 use loopmeter_report::{Keep, describe_problem};
 
-pub use self::runs::{StoredRun, StoredRuns};
+pub use self::{
+    file_list::traces_in,
+    runs::{StoredRun, StoredRuns},
+};
 use self::{
     file_list::{FileList, unreadable},
     parallel::Failure,
@@ -171,11 +174,4 @@ pub fn report_problems(problems: &[Problem]) -> Exit {
         }
     }
     exit
-}
-
-/// The files in a folder that would be read, less any that cannot be listed.
-pub fn traces_in(folder: &Path) -> Vec<PathBuf> {
-    let mut list = FileList::default();
-    list.add(folder);
-    list.files
 }
