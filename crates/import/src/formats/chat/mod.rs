@@ -87,7 +87,9 @@ impl Chat {
 
     fn request(
         &mut self,
-        [record, request, response]: [Json; 3],
+        record: Json,
+        request: Json,
+        response: Json,
         reply: Option<&Turn>,
         out: &mut Output,
     ) -> Option<usize> {
@@ -234,7 +236,7 @@ impl Reader for Chat {
             reply
         });
         if has_request {
-            self.current = self.request([record, request, response], reply.as_ref(), out);
+            self.current = self.request(record, request, response, reply.as_ref(), out);
         } else if let id @ Some(_) = record.key("custom_id").string() {
             // The requests of a batch know nothing of each other.
             self.current = Some(self.start(id, out));
