@@ -26,6 +26,12 @@ impl Timestamp {
         DateTime::from_timestamp_millis(self.0).unwrap_or_default()
     }
 
+    /// The earliest and the latest of this time and those of a period, if there is one.
+    pub fn widen(self, period: Option<(Self, Self)>) -> (Self, Self) {
+        let (first, last) = period.unwrap_or((self, self));
+        (first.min(self), last.max(self))
+    }
+
     /// Seconds from `earlier` to this time.
     pub fn seconds_since(self, earlier: Self) -> f64 {
         self.0.saturating_sub(earlier.0) as f64 / 1000.0

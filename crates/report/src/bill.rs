@@ -108,8 +108,7 @@ impl Counts {
         self.estimated_steps += u32::from(step.estimated.is_some());
         self.steps_without_model += u32::from(step.model.is_none());
         if let Some(time) = step.time {
-            let (first, last) = self.times.unwrap_or((time, time));
-            self.times = Some((first.min(time), last.max(time)));
+            self.times = Some(time.widen(self.times));
         }
     }
 }

@@ -20,8 +20,9 @@ impl RunDates {
         let Some((first, last)) = times else {
             return self.has_undated_runs = true;
         };
-        let (earliest, latest) = self.period.unwrap_or((first, last));
-        self.period = Some((earliest.min(first), latest.max(last)));
+        for time in [first, last] {
+            self.period = Some(time.widen(self.period));
+        }
     }
 
     /// The days from the first step to the last, unless some run has no date.

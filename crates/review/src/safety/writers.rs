@@ -56,8 +56,7 @@ impl Turns {
             let turn = &mut turns.all[index];
             turn.steps.1 = step;
             if let Some(time) = record.time {
-                let (first, last) = turn.times.unwrap_or((time, time));
-                turn.times = Some((first.min(time), last.max(time)));
+                turn.times = Some(time.widen(turn.times));
             }
             turns.by_step.push(index);
             *open = (record.tool_calls > 0).then_some(index);
